@@ -392,6 +392,15 @@ test('a repeated key counts as its last value does', async () => {
   expect((await analyze(path)).findings).toHaveLength(1);
 });
 
+test.each([
+  ['an escaped key', '"impersonated\\u0055ser":{"username":"carol"}', { users: expect.arrayContaining(['carol']) }],
+  ['a repeated key that lacks what the first had', '"responseStatus":{}', { received: true }],
+])('a record that differs from one that was parsed only in %s is parsed too', async (_, member, facts) => {
+  const [first, second] = times(2, (at) => JSON.stringify(request(at, 'create', `secrets/a/x${at}`, 201)));
+  const path = fileOf(`${first}\n${second.slice(0, -1)},${member}}\n${jsonLines(times(9, later))}`);
+  expect(await asking(await openFiles([path], {}), (source) => source.survey({}))).toMatchObject(facts);
+});
+
 test('damage at the seams between ranges is counted as in one reading', async () => {
   await fc.assert(
     fc.asyncProperty(
@@ -473,6 +482,34 @@ describe('the Services that held a port', () => {
       expect(report.findings).toMatchObject([{ rule, related: [{ object: { name: 'holder' } }] }]);
       expect(report).toEqual(await everyRecordParsed(folder));
     }
+  });
+});
+
+describe('a write to a Service', () => {
+  const ports = (...numbers) => ({ spec: { ports: numbers.map((nodePort, port) => ({ port, nodePort })) } });
+  const patchOf = (path, value) => [{ op: 'add', path, value }];
+  const owned = { metadata: { managedFields: [{ fieldsV1: { 'f:nodePort': {} } }] } };
+
+  test.each([
+    ['among other ports', (port) => ({ ...owned, ...ports(31234, port, 32000) })],
+    ['after the type', (port) => ({ spec: { type: 'NodePort', healthCheckNodePort: port } })],
+    ['as a string', (port) => ports(String(port))],
+    ['as the value of a JSON Patch', (port) => patchOf('/spec/ports/0/nodePort', port)],
+    ['inside that value', (port) => patchOf('/spec/ports/-', { nodePort: port })],
+    ['with an exponent', ports, ':30080', ':3008e1'],
+    ['with a decimal', ports, ':30080', ':30080.0'],
+    ['after spaces', ports, ':30080', ' :  30080'],
+    ['under a key with an escape', ports, 'nodePort":30080', 'node\\u0050ort":30080'],
+  ])('is found by its port %s', async (_, bodyOf, plain = '', spelled = '') => {
+    const write = (at, port) => request(at, 'patch', `services/a/s${at}`, 200, { request: bodyOf(port) });
+    const events = [write(0, 31001), write(1, 31002), write(2, 30080), ...times(9, later)];
+    const path = fileOf(jsonLines(events).replace(plain, spelled));
+    const { fast, memory } = await fromEach(path, async (source) => {
+      await source.survey({});
+      return (await source.fetch({ claims: ['30080'] })).map(({ object }) => object.name);
+    });
+    expect(memory).toEqual(['s2']);
+    expect(fast).toEqual(memory);
   });
 });
 
@@ -579,7 +616,7 @@ test('routine failures are counted though the first of them is flawed', async ()
   const conflict = (at) => request(at, 'update', 'leases.coordination.k8s.io/a/lock', staleVersion);
   const lines = times(9, (at) => JSON.stringify(conflict(at)));
   const path = fileOf(
-    `${lines.with(1, lines[1].replace('"level":', '"level" ')).join('\n')}\n${jsonLines(times(4, later))}`,
+    `${lines.with(1, lines[1].replace('"user":{', '"user":{,')).join('\n')}\n${jsonLines(times(4, later))}`,
   );
   expect((await analyze(path)).summary).toMatchObject({ refusedWrites: 8, skipped: 1 });
 });

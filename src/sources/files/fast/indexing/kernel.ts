@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { assetPath } from '../../../../audit/assets.js';
 import { TimestampReader } from '../../../../records/timestamps.js';
 import { LIST_KEYS } from '../../framing/grammar.js';
-import { Slot, Word } from '../kernel/slots.js';
+import { OVERREAD_BYTES, Slot, Word } from '../kernel/slots.js';
 
 const same = (slot: Slot, keys: string[]) => Object.fromEntries(keys.map((key) => [key, slot]));
 const own = (...keys: (keyof typeof Slot)[]) => Object.fromEntries(keys.map((key) => [key, Slot[key]]));
@@ -29,11 +29,11 @@ const WATCHED: [parent: Slot, keys: Record<string, Slot>][] = [
 /** Places are in bytes from the start of the memory. */
 interface Exports {
   memory: { buffer: ArrayBuffer; grow(pages: number): number };
-  SLOTS: { value: number };
+  LINES: { value: number };
   FOUND: { value: number };
   RUN: { value: number };
   FREE: { value: number };
-  watch(parent: number, slot: number, quote: number): void;
+  watch(parent: number, slot: number, open: number, close: number): void;
   skim(start: number, limit: number): number;
   recognise(seed: number): number;
   recogniseLines(start: number, end: number, limit: number): number;
@@ -48,7 +48,6 @@ declare const WebAssembly: {
 
 const DATE_LENGTH = '"2026-01-01T'.length;
 const PAGE_BYTES = 65_536;
-const OVERREAD_BYTES = 64;
 /** For a record that stands as a string in a wrapper. A longer one is parsed. */
 const TEXT_BYTES = 512 * 1024;
 
@@ -69,7 +68,7 @@ export class Kernel {
   /** Where the kernel's findings and the entries of a run start, in words. */
   readonly found: number;
   readonly run: number;
-  readonly #slots: number;
+  readonly #lines: number;
   /** Those that no record before had, in records that were recognised. */
   readonly namespaces: string[] = [];
 
@@ -93,19 +92,19 @@ export class Kernel {
     const meetNamespace = (start: number, end: number) =>
       this.namespaces.push(this.#memory.toString('latin1', start, end));
     this.exports = new WebAssembly.Instance(compiled, {
-      describe: { midnightAt },
+      time: { midnightAt },
       recognise: { meetNamespace },
     }).exports;
     this.found = this.exports.FOUND.value / 4;
     this.run = this.exports.RUN.value / 4;
-    this.#slots = this.exports.SLOTS.value / 4;
+    this.#lines = this.exports.LINES.value / 4;
     const start = this.exports.FREE.value;
     this.#textStart = start;
     this.#windowStart = start + TEXT_BYTES;
     this.window(0);
     for (const [parent, keys] of WATCHED) {
       for (const [key, slot] of Object.entries(keys)) {
-        this.exports.watch(parent, slot, start + this.#memory.write(`"${key}"`, start) - 1);
+        this.exports.watch(parent, slot, start, start + this.#memory.write(`"${key}"`, start) - 1);
       }
     }
   }
@@ -137,7 +136,7 @@ export class Kernel {
 
   /** Line ends inside the value that was skimmed last. */
   get lines(): number {
-    return this.words[this.#slots] as number;
+    return this.words[this.#lines] as number;
   }
 
   /** Whether `text` is one object, with nothing but white space after it. */

@@ -1,23 +1,18 @@
 // Hashes the parts of the record that was skimmed last. It does not know what they mean: the caller parses the first
 // record with each hash, and takes the rest to mean the same. So every field that a dialect reads must go into a hash,
 // or make `describe` refuse.
-import { ENDS, SLOTS, TAIL_MASKS } from './skim';
+import { TAIL_MASKS } from './keys';
+import { mentionsDryRun, mentionsNamespace, word } from './mentions';
+import { endOf, startOf } from './skim';
 import { Found, Slot } from './slots';
-
-/** The start of the day in `"2026-01-01T`, in microseconds, or NaN. */
-declare function midnightAt(start: usize): f64;
+import { timeOf } from './time';
 
 const QUOTE = 0x22;
 const SLASH = 0x2f;
-const BACKSLASH = 0x5c;
 
 export const FOUND = memory.data(Found.count * 4, 16);
 /** Set when a value is spelled in a way that is not read here. */
 let refused = false;
-
-function startOf(slot: i32): usize {
-  return load<u32>(SLOTS + slot * 4);
-}
 
 function firstByteOf(slot: i32): u64 {
   return load<u8>(startOf(slot));
@@ -33,24 +28,6 @@ function find(start: usize, byte: i32, limit: usize): usize {
     places = i8x16.bitmask(i8x16.eq(v128.load(at), wanted));
   }
   return min<usize>(at + ctz(places), limit);
-}
-
-/** Of a string, the first quote in it, which closes it unless it is escaped. */
-function endOf(slot: i32): usize {
-  let at = inline.always(startOf(slot));
-  const first = load<u8>(at);
-  if (first === QUOTE) {
-    at = inline.always(find(at + 1, QUOTE, usize.MAX_VALUE));
-    if (load<u8>(at - 1) === BACKSLASH) refused = true;
-    return at;
-  }
-  if ((first | 0x20) === 0x7b) return load<u32>(ENDS + slot * 4);
-  while (load<u8>(at) > 0x20 && load<u8>(at) !== 0x2c && load<u8>(at) !== 0x7d) at++;
-  return at;
-}
-
-function word(high: u32, low: u32): u64 {
-  return ((high as u64) << 32) | (low as u64);
 }
 
 function mix(hash: u64, bits: u64): u64 {
@@ -73,38 +50,6 @@ function mixBytes(seed: u64, start: usize, end: usize): u64 {
 function mixValue(hash: u64, slot: i32): u64 {
   const start = inline.always(startOf(slot));
   return start === 0 ? rotl(hash, 7) + 1 : inline.always(mixBytes(hash, start, inline.always(endOf(slot))));
-}
-
-/** Whether a value has the first `length` bytes of `text`, a little-endian number, in either letter case. */
-function mentions(slot: i32, text: u64, length: i32): bool {
-  if (startOf(slot) === 0) return false;
-  const lower = i8x16.splat(0x20);
-  const first = i8x16.splat(text as i8);
-  const last = i8x16.splat((text >> ((8 * length - 8) as u64)) as i8);
-  const end = inline.always(endOf(slot));
-  for (let at = startOf(slot); at < end; at += 16) {
-    const opens = i8x16.eq(v128.or(v128.load(at), lower), first);
-    let places = i8x16.bitmask(v128.and(opens, i8x16.eq(v128.or(v128.load(at + length - 1), lower), last)));
-    for (; places !== 0; places &= places - 1) {
-      const place = at + ctz(places);
-      const differences = (load<u64>(place) | word(0x20202020, 0x20202020)) ^ text;
-      if (place < end && differences << ((64 - 8 * length) as u64) === 0) return true;
-    }
-  }
-  return false;
-}
-
-function mentionsDryRun(slot: i32): bool {
-  return mentions(slot, 0x6e757279, 4); // yrun
-}
-
-export function requestMentionsDryRun(): bool {
-  return mentionsDryRun(Slot.request);
-}
-
-export function responseMentionsDeletion(): bool {
-  const text = word(0x746e6f69, 0x74656c65); // eletiont
-  return mentions(Slot.response, text, 8) || mentions(Slot.payloadResponse, text, 8);
 }
 
 /** As `hashText`, of plain ASCII. */
@@ -135,46 +80,7 @@ function noteText(place: i32, start: usize, end: usize): void {
 function noteString(place: i32, slot: i32): void {
   const start = startOf(slot);
   if (start !== 0 && load<u8>(start) !== QUOTE) refused = true;
-  noteText(place, start + 1, start === 0 ? 0 : endOf(slot));
-}
-
-/** Over 99 unless both bytes are digits. */
-function twoDigitsAt(at: usize): u32 {
-  const tens = (load<u8>(at) as u32) - 0x30;
-  const ones = (load<u8>(at, 1) as u32) - 0x30;
-  return tens > 9 || ones > 9 ? 100 : tens * 10 + ones;
-}
-
-let dateHead: u64 = 0;
-let dateTail: u32 = 0;
-let midnight: f64 = Number.NaN;
-
-/** Reads `"2026-01-01T00:00:00[.decimals]Z"`, and gives NaN for any other spelling. */
-function timeOf(slot: i32): f64 {
-  const start = startOf(slot);
-  if (start === 0) return Number.NaN;
-  if (load<u64>(start) !== dateHead || load<u32>(start, 8) !== dateTail) {
-    dateHead = load<u64>(start);
-    dateTail = load<u32>(start, 8);
-    midnight = midnightAt(start);
-  }
-  const hours = inline.always(twoDigitsAt(start + 12));
-  const minutes = inline.always(twoDigitsAt(start + 15));
-  const seconds = inline.always(twoDigitsAt(start + 18));
-  if (hours > 23 || minutes > 59 || seconds > 59 || load<u8>(start, 14) !== 0x3a || load<u8>(start, 17) !== 0x3a)
-    return Number.NaN;
-  let at = start + 20;
-  let micros: u32 = 0;
-  if (load<u8>(at) === 0x2e) {
-    const first = ++at;
-    for (let digit = (load<u8>(at) as u32) - 0x30; digit <= 9; digit = (load<u8>(++at) as u32) - 0x30) {
-      if (at < first + 6) micros = micros * 10 + digit;
-    }
-    if (at === first || at > first + 9) return Number.NaN;
-    for (let place = at; place < first + 6; place++) micros *= 10;
-  }
-  if (load<u8>(at) !== 0x5a || load<u8>(at, 1) !== QUOTE) return Number.NaN;
-  return midnight + (((hours * 60 + minutes) * 60 + seconds) as f64) * 1e6 + (micros as f64);
+  noteText(place, start + 1, start === 0 ? 0 : endOf(slot) - 1);
 }
 
 function describeEvent(seed: u64): u64 {
@@ -189,7 +95,7 @@ function describeEvent(seed: u64): u64 {
   for (let slot = Slot.apiGroup; slot <= Slot.subresource; slot++) kind = mixValue(kind, slot);
   // "Connection closed early" voids the code. Any other message is a failure's, and names its object.
   if (load<u64>(startOf(Slot.message)) === word(0x7463656e, 0x6e6f4322)) kind = mixValue(kind, Slot.message);
-  const inNamespace = startOf(Slot.namespace) !== 0 && mentions(Slot.requestURI, word(0x2f736563, 0x61707365), 8); // espaces/
+  const inNamespace = startOf(Slot.namespace) !== 0 && mentionsNamespace(Slot.requestURI);
   return mix(kind, (firstByteOf(Slot.response) << 8) | (inNamespace as u64));
 }
 
@@ -204,7 +110,7 @@ function describeEntry(seed: u64): u64 {
   store<i32>(found(Found.inner), 0);
 
   let kind = mixValue(mixValue(mixValue(seed, Slot.serviceName), Slot.methodName), Slot.code);
-  const end = endOf(Slot.resourceName);
+  const end = endOf(Slot.resourceName) - 1;
   for (let part = 0, start = startOf(Slot.resourceName) + 1; start <= end; part++) {
     const at = inline.always(find(start, SLASH, end));
     if (part === 3 || part === 5) noteText(part === 3 ? Found.outer : Found.inner, start, at);
@@ -218,7 +124,7 @@ function describeEntry(seed: u64): u64 {
 
 /** False when the value must be parsed. `seed` stands for the cluster that a wrapper names. */
 export function describe(seed: u32): bool {
-  refused = load<i32>(SLOTS, 4) !== 0 || startOf(Slot.unusual) !== 0;
+  refused = startOf(Slot.unusual) !== 0;
   const seeded = mixValue(seed as u64, Slot.cluster);
   const kind = startOf(Slot.auditID) !== 0 ? describeEvent(seeded) : describeEntry(seeded);
   const named = (load<i32>(found(Found.outer)) !== 0 ? 1 : 0) | (load<i32>(found(Found.inner)) !== 0 ? 2 : 0);
@@ -231,7 +137,7 @@ export function describe(seed: u32): bool {
 export function hashAuditID(): i32 {
   const ofEntry = startOf(Slot.operationId) !== 0 ? Slot.operationId : Slot.insertId;
   const slot = startOf(Slot.auditID) !== 0 ? Slot.auditID : ofEntry;
-  const hash = firstByteOf(slot) === QUOTE ? hashText(startOf(slot) + 1, endOf(slot)) : 0;
+  const hash = firstByteOf(slot) === QUOTE ? hashText(startOf(slot) + 1, endOf(slot) - 1) : 0;
   return refused ? 0 : hash;
 }
 

@@ -1,7 +1,9 @@
 // Makes the index entry of a record whose kind and client the caller has explained.
-import { describe, found, hashAnswer, hashAuditID, requestMentionsDryRun, responseMentionsDeletion } from './describe';
-import { SLOTS, skim } from './skim';
-import { Found, LONGEST_RUN, Meaning, TAIL_BYTES, Word } from './slots';
+import { describe, found, hashAnswer, hashAuditID } from './describe';
+import { LINES } from './extent';
+import { mentionsDryRun, responseMentionsDeletion } from './mentions';
+import { skim } from './skim';
+import { Found, LONGEST_RUN, Meaning, Slot, TAIL_BYTES, Word } from './slots';
 
 declare function meetNamespace(start: usize, end: usize): void;
 
@@ -56,7 +58,7 @@ function enter(entry: usize, seed: u32): i32 {
   if (!describe(seed)) return -1;
   const kind = inline.always(rowOf(load<u64>(found(Found.kind))));
   const client = inline.always(rowOf(load<u64>(found(Found.client))));
-  if (meaning(kind, Meaning.isDelete) !== 0 && requestMentionsDryRun()) return -1;
+  if (meaning(kind, Meaning.isDelete) !== 0 && mentionsDryRun(Slot.request)) return -1;
   if (load<u64>(kind) === 0 || load<u64>(client) === 0) return 0;
   if (meaning(kind, Meaning.isFailure) !== 0) {
     const auditID = hashAuditID();
@@ -107,7 +109,7 @@ export function recogniseLines(start: usize, firstEnd: i32, limit: usize): i32 {
   let count = 0;
   for (let at = start; count < LONGEST_RUN; ) {
     const end = count === 0 ? firstEnd : skim(at, limit);
-    if (end < 0 || load<i32>(SLOTS) !== 0 || limit - end < (TAIL_BYTES as usize)) break;
+    if (end < 0 || load<i32>(LINES) !== 0 || limit - end < (TAIL_BYTES as usize)) break;
     const entry = RUN + count * ENTRY_BYTES;
     const origin = enter(entry, 0);
     if (origin <= 0 || (count > 0 && origin !== load<i32>(RUN - 4))) break;

@@ -4,7 +4,7 @@
 export enum Slot {
   root = 1,
   list = 2,
-  /** A key that only a parser can make sense of. */
+  /** A key that only a parser can make sense of: one of a few, or any that is escaped or repeated. */
   unusual = 3,
   cluster = 4,
   auditID = 5,
@@ -104,6 +104,8 @@ export enum Meaning {
 export const LONGEST_RUN = 256;
 /** A flaw in a file's last record means more than one in another, so a record this near the end is parsed. */
 export const TAIL_BYTES = 1024;
+
+export const OVERREAD_BYTES = 256;
 
 export const INCOMPLETE = -1;
 /** The value is broken, too deep, or a wrapper around a list. */
