@@ -1,13 +1,17 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import { constants, createGunzip, gunzipSync } from 'node:zlib';
-import { BrokenStream, type Bytes } from './stream.js';
+import { constants, createGunzip, type Gunzip, gunzipSync } from 'node:zlib';
+import { BrokenStream, type Bytes, peek } from './stream.js';
 
 const MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 const TRAILER_BYTES = 8;
 /** Room for a shell's last line after the last member. */
 const TAIL_BYTES = 64;
-/** More than a piece inflates to, so that zlib's thread finishes one while the last is being read. */
-const OUTPUT_BYTES = 2 * 1024 * 1024;
+/**
+ * zlib's thread waits for this one whenever it has filled a buffer, so a long stream gets large ones. A short one does
+ * not, because its last buffer is left to the collector.
+ */
+const OUTPUT_BYTES = { long: 8 * 1024 * 1024, short: 256 * 1024 };
+const LONG_STREAM_BYTES = 512 * 1024;
 
 export function isGzip(head: Buffer): boolean {
   return head.subarray(0, MAGIC.length).equals(MAGIC);
@@ -49,7 +53,7 @@ function* freeing(chunks: Buffer[]): Iterable<Buffer> {
   closedPort.close();
   for (const chunk of chunks) {
     yield chunk;
-    if (chunk.byteOffset + chunk.length === OUTPUT_BYTES)
+    if (chunk.byteOffset + chunk.length === OUTPUT_BYTES.long)
       closedPort.postMessage(undefined, [chunk.buffer as ArrayBuffer]);
   }
 }
@@ -57,10 +61,14 @@ function* freeing(chunks: Buffer[]): Iterable<Buffer> {
 /** One zlib stream. It reads member after member, until one fails or is padded with zeros. */
 class Inflater {
   readonly output: Buffer[] = [];
-  readonly stream = createGunzip({ chunkSize: OUTPUT_BYTES })
-    .on('data', (chunk: Buffer) => this.output.push(chunk))
-    .on('error', () => {});
+  readonly stream: Gunzip;
   #fed = 0;
+
+  constructor(chunkSize: number) {
+    this.stream = createGunzip({ chunkSize })
+      .on('data', (chunk: Buffer) => this.output.push(chunk))
+      .on('error', () => {});
+  }
 
   /** How many of the bytes that it was fed it has not taken. */
   get behind(): number {
@@ -100,8 +108,10 @@ function ranOver(piece: Buffer, output: Buffer): boolean {
 }
 
 /** Inflates every member. After a corrupt one it goes on at the next, and throws BrokenStream only at the end. */
-export async function* gunzip(bytes: Bytes): Bytes {
-  let inflater = new Inflater();
+export async function* gunzip(packed: Bytes): Bytes {
+  const [head, bytes] = await peek(packed, LONG_STREAM_BYTES);
+  const outputBytes = head.length < LONG_STREAM_BYTES ? OUTPUT_BYTES.short : OUTPUT_BYTES.long;
+  let inflater = new Inflater(outputBytes);
   let passedOver = 0;
   let corrupt = false;
   try {
@@ -114,7 +124,7 @@ export async function* gunzip(bytes: Bytes): Bytes {
       if (isGzip(piece) && (stopped || ranOver(piece, Buffer.concat(inflater.output)))) {
         corrupt ||= !stopped && inflater.stream.errored === null && inflater.behind === 0;
         inflater.stream.destroy();
-        inflater = new Inflater();
+        inflater = new Inflater(outputBytes);
         await inflater.feed(piece);
       } else if (inflater.behind > 0 && piece.subarray(-inflater.behind).some(Boolean)) {
         passedOver += piece.length;
