@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync, write, writeSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { spoolError } from '../unpack/temporary.js';
 
@@ -40,36 +40,17 @@ export class Store {
     return address + length <= this.memory.byteLength;
   }
 
-  #reserve(length: number): Stored {
-    const room = BigInt(length + (-length & (ALIGNMENT - 1)));
-    return { address: ALIGNMENT + Number(Atomics.add(this.#next, 0, room)), length };
-  }
-
-  #write({ address, length }: Stored, bytes: Uint8Array, from = 0): void {
+  append(bytes: Uint8Array): Stored {
+    const { length } = bytes;
+    const address = ALIGNMENT + Number(Atomics.add(this.#next, 0, BigInt(length + (-length & (ALIGNMENT - 1)))));
     try {
       // `set` would copy into shared memory a word at a time.
       if (this.#fitsMemory(address, length)) Buffer.from(this.memory, address, length).fill(bytes);
-      else for (let at = from; at < length; ) at += writeSync(this.#file, bytes, at, length - at, address + at);
+      else for (let at = 0; at < length; ) at += writeSync(this.#file, bytes, at, length - at, address + at);
     } catch (error) {
       throw spoolError(error);
     }
-  }
-
-  append(bytes: Uint8Array): Stored {
-    const stored = this.#reserve(bytes.length);
-    this.#write(stored, bytes);
-    return stored;
-  }
-
-  /** As `append`, but `bytes` must stay as they are, and cannot be read back, until the promise is kept. */
-  appendSoon(bytes: Uint8Array): [Stored, Promise<void>] {
-    const stored = this.#reserve(bytes.length);
-    const { address, length } = stored;
-    const started = new Promise<number>((resolve) => {
-      if (this.#fitsMemory(address, length)) resolve(0);
-      else write(this.#file, bytes, 0, length, address, (error, written) => resolve(error ? 0 : written));
-    });
-    return [stored, started.then((written) => this.#write(stored, bytes, written))];
+    return { address, length };
   }
 
   /** The result is valid until the next read. */

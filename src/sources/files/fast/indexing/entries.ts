@@ -20,7 +20,6 @@ export interface IndexPage {
 
 export const ENTRY_BYTES = 4 * Word.count;
 export const NO_COPY = -1;
-const MOST_WRITING = 8;
 const PAGE_ENTRIES = 2048;
 const PAGE_COPY_BYTES = 1024 * 1024;
 /** Beyond this, the copies would leave the system's cache, and unpacking again is as quick as the disk. */
@@ -118,8 +117,6 @@ export class PageWriter {
   #words = new Int32Array();
   #floats = new Float64Array();
   #copies = Buffer.alloc(0);
-  readonly #spare: Buffer<ArrayBuffer>[] = [];
-  readonly #writing = new Set<Promise<void>>();
   #pages: IndexPage[] = [];
   #cluster: string | undefined;
   #first = 0;
@@ -172,33 +169,12 @@ export class PageWriter {
     this.#entry.open(words);
   }
 
-  /** The thread that unpacks a file has no time to wait for the disk too. */
-  #storeCopies(): Stored {
-    const buffer = this.#copies;
-    if (this.#writing.size === MOST_WRITING) return this.#store.append(buffer.subarray(0, this.#copied));
-    const [stored, written] = this.#store.appendSoon(buffer.subarray(0, this.#copied));
-    this.#copies = this.#spare.pop() ?? Buffer.alloc(0);
-    this.#writing.add(written);
-    // One that fails stays, for `written` to report.
-    written.then(
-      () => this.#writing.delete(written) && this.#spare.push(buffer),
-      () => {},
-    );
-    return stored;
-  }
-
-  /** The pages can be read once this is kept. */
-  async written(): Promise<void> {
-    await Promise.allSettled(this.#writing);
-    await Promise.all(this.#writing);
-  }
-
   #flush(): void {
     if (this.#count === 0) return;
     const store = this.#store;
     const entries = store.append(new Uint8Array(this.#words.buffer, 0, this.#count * ENTRY_BYTES));
     const kept = this.#copied > 0 && store.size < Math.max(this.#room, store.memory.byteLength / 4);
-    const copies = kept ? this.#storeCopies() : undefined;
+    const copies = kept ? store.append(this.#copies.subarray(0, this.#copied)) : undefined;
     this.#pages.push({ entries, first: this.#first, cluster: this.#cluster, copies });
     this.#first += this.#count;
     this.#count = this.#copied = 0;

@@ -58,7 +58,7 @@ export class Indexer {
       const piece = { ...read, ...reader.finish() };
       if (piece.facts.slices.length > 0) this.forget();
       return piece;
-    }).finally(() => this.#writer.written());
+    });
   }
 
   async #readRange({ file, dateOrder }: Task, { start, end, depth }: Range): Promise<Piece> {
