@@ -8,7 +8,7 @@ import { bigLog, cached, DEMO, DEMO_FINDINGS } from './logs.js';
 import { countingLines, duckdb, kubemortem, measure, piped, warm } from './measure.js';
 
 const MEGABYTES = Number(process.env.BENCH_MEGABYTES ?? 1000);
-const ROUNDS = 3;
+const ROUNDS = 9;
 const REFUSED = 'select(.responseStatus.code==409 or .responseStatus.code==422)';
 const GKE_REFUSED = 'select(.protoPayload.status.code==10 or .protoPayload.status.code==3)';
 
