@@ -1,13 +1,13 @@
 // Hashes the parts of the record that was skimmed last. It does not know what they mean: the caller parses the first
 // record with each hash, and takes the rest to mean the same. So every field that a dialect reads must go into a hash,
 // or make `describe` refuse.
+import { QUOTE, word } from './extent';
 import { TAIL_MASKS } from './keys';
-import { mentionsDryRun, mentionsNamespace, word } from './mentions';
+import { mentionsDryRun, mentionsNamespace } from './mentions';
 import { endOf, startOf } from './skim';
 import { Found, Slot } from './slots';
 import { timeOf } from './time';
 
-const QUOTE = 0x22;
 const SLASH = 0x2f;
 
 export const FOUND = memory.data(Found.count * 4, 16);

@@ -3,6 +3,7 @@
 
 import { INCOMPLETE, UNKNOWN } from './slots';
 
+export const QUOTE = 0x22;
 /** Well under the limit on nesting, which the grammar enforces. */
 const DEEPEST = 900;
 
@@ -17,12 +18,21 @@ const NEWLINES = memory.data(16, 16);
 const SPACES = memory.data(16, 16);
 const OPENS = memory.data(16, 16);
 const CLOSES = memory.data(16, 16);
-v128.store(QUOTES, i8x16.splat(0x22));
+v128.store(QUOTES, i8x16.splat(QUOTE as i8));
 v128.store(BACKSLASHES, i8x16.splat(0x5c));
 v128.store(NEWLINES, i8x16.splat(0x0a));
 v128.store(SPACES, i8x16.splat(0x20));
 v128.store(OPENS, i8x16.splat(0x7b));
 v128.store(CLOSES, i8x16.splat(0x7d));
+
+export function word(high: u32, low: u32): u64 {
+  return ((high as u64) << 32) | (low as u64);
+}
+
+/** What to answer for a byte that does not belong here. */
+export function flawAt(at: usize, limit: usize): i32 {
+  return at < limit ? UNKNOWN : INCOMPLETE;
+}
 
 function countLines(newlines: u64): void {
   store<i32>(LINES, load<i32>(LINES) + (popcnt(newlines) as i32));
@@ -66,13 +76,13 @@ export function plainEnd(start: usize, limit: usize): usize {
 function maskOf(a: v128, b: v128, c: v128, d: v128, byte: v128): u64 {
   const low = (i8x16.bitmask(i8x16.eq(a, byte)) | (i8x16.bitmask(i8x16.eq(b, byte)) << 16)) as u32;
   const high = (i8x16.bitmask(i8x16.eq(c, byte)) | (i8x16.bitmask(i8x16.eq(d, byte)) << 16)) as u32;
-  return (low as u64) | ((high as u64) << 32);
+  return word(high, low);
 }
 
 /** The place after the string, object or array that opens at `start`, or INCOMPLETE or UNKNOWN. */
 export function valueEnd(start: usize, limit: usize): i32 {
   const opener = load<u8>(start);
-  let insideBefore: u64 = opener === 0x22 ? ~(0 as u64) : 0;
+  let insideBefore: u64 = opener === QUOTE ? ~(0 as u64) : 0;
   let escapedBefore: u64 = 0;
   let depth = 1;
 
@@ -88,7 +98,7 @@ export function valueEnd(start: usize, limit: usize): i32 {
       v128.or(i8x16.eq(c, backslash), i8x16.eq(d, backslash)),
     );
     if (((i8x16.bitmask(anyBackslash) as u64) | escapedBefore) !== 0) {
-      const evenBits = ((0x55555555 as u64) << 32) | 0x55555555;
+      const evenBits = word(0x55555555, 0x55555555);
       const backslashes = inline.always(maskOf(a, b, c, d, backslash)) & ~escapedBefore;
       const following = (backslashes << 1) | escapedBefore;
       const carried = (backslashes & ~evenBits & ~following) + backslashes;
@@ -105,7 +115,7 @@ export function valueEnd(start: usize, limit: usize): i32 {
 
     // Its lowest bit is the value's last byte.
     let last = quotes;
-    if (opener !== 0x22) {
+    if (opener !== QUOTE) {
       const bit = v128.load(SPACES);
       const w = v128.or(a, bit);
       const x = v128.or(b, bit);
@@ -125,13 +135,13 @@ export function valueEnd(start: usize, limit: usize): i32 {
     const newline = v128.load(NEWLINES);
     if (i8x16.bitmask(i8x16.le_u(i8x16.min_u(i8x16.min_u(a, b), i8x16.min_u(c, d)), newline)) !== 0) {
       const newlines = inline.always(maskOf(a, b, c, d, newline)) & (last ^ (last - 1));
-      if ((newlines & inside) !== 0) return at + (ctz(newlines & inside) as usize) < limit ? UNKNOWN : INCOMPLETE;
+      if ((newlines & inside) !== 0) return flawAt(at + (ctz(newlines & inside) as usize), limit);
       inline.always(countLines(newlines));
     }
     if (last !== 0) {
       const end = at + (ctz(last) as usize);
       if (end >= limit) break;
-      return opener === 0x22 || load<u8>(end) === opener + 2 ? ((end + 1) as i32) : UNKNOWN;
+      return opener === QUOTE || load<u8>(end) === opener + 2 ? ((end + 1) as i32) : UNKNOWN;
     }
   }
   return INCOMPLETE;

@@ -1,8 +1,8 @@
 // Reads what leads from one value of an object to the next: a comma or the opening brace, a key, a colon and white space.
 // Records repeat their keys in one order, so the lead that followed a key last time is tried first.
 
-import { afterSpace, LINES, plainEnd, valueEnd } from './extent';
-import { INCOMPLETE, SLOT_COUNT, Slot, UNKNOWN } from './slots';
+import { afterSpace, flawAt, LINES, plainEnd, QUOTE, valueEnd, word } from './extent';
+import { SLOT_COUNT, Slot } from './slots';
 
 const ENTRY_SIZE = 32;
 /** A hash table from (parent slot, key) to slot. */
@@ -34,7 +34,7 @@ function keyAt(open: usize, close: usize): v128 {
 /** Of 12 bits. */
 function hashOf(parent: i32, key: v128): i32 {
   const sum = ((i64x2.extract_lane(key, 0) | parent) + i64x2.extract_lane(key, 1)) as u64;
-  return ((sum * (((0x9e3779b9 as u64) << 32) | 0x7f4a7c15)) >> 52) as i32;
+  return ((sum * word(0x9e3779b9, 0x7f4a7c15)) >> 52) as i32;
 }
 
 function entryOf(parent: i32, key: v128): usize {
@@ -67,13 +67,13 @@ export function leadIsAt(lead: usize, at: usize, parent: i32): bool {
 export function readLead(lead: usize, start: usize, limit: usize, parent: i32): i32 {
   const lines = load<i32>(LINES);
   const open = afterSpace(start + 1, limit);
-  if (load<u8>(open) !== 0x22) return open < limit ? UNKNOWN : INCOMPLETE;
+  if (load<u8>(open) !== QUOTE) return flawAt(open, limit);
   const stop = plainEnd(open + 1, limit);
-  const escaped = load<u8>(stop) !== 0x22;
+  const escaped = load<u8>(stop) !== QUOTE;
   const end = escaped ? valueEnd(open, limit) : ((stop + 1) as i32);
   if (end < 0) return end;
   const colon = afterSpace(end, limit);
-  if (load<u8>(colon) !== 0x3a) return colon < limit ? UNKNOWN : INCOMPLETE;
+  if (load<u8>(colon) !== 0x3a) return flawAt(colon, limit);
 
   const key = keyAt(open, end - 1);
   v128.store(lead, v128.load(start));

@@ -1,10 +1,7 @@
 // Looks for words in the record that was skimmed last.
+import { word } from './extent';
 import { endOf, startOf } from './skim';
 import { Slot } from './slots';
-
-export function word(high: u32, low: u32): u64 {
-  return ((high as u64) << 32) | (low as u64);
-}
 
 /** Whether a value has the first `length` bytes of `text`, a little-endian number, in either letter case. */
 function mentions(slot: i32, text: u64, length: i32): bool {

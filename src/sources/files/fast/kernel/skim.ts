@@ -1,10 +1,9 @@
 // Walks the members of a JSON object, and of the objects under a few watched keys, and notes where their values are.
 
-import { afterSpace, LINES, plainEnd, valueEnd } from './extent';
+import { afterSpace, flawAt, LINES, plainEnd, QUOTE, valueEnd } from './extent';
 import { HAS_CHILDREN, LEADS, Lead, leadIsAt, readLead } from './keys';
-import { INCOMPLETE, SLOT_COUNT, Slot, UNKNOWN } from './slots';
+import { INCOMPLETE, SLOT_COUNT, Slot } from './slots';
 
-const QUOTE = 0x22;
 const COMMA = 0x2c;
 const OPEN = 0x7b;
 const CLOSE = 0x7d;
@@ -65,7 +64,7 @@ function membersEnd(start: usize, limit: usize, parent: i32): i32 {
     at = inline.always(afterSpace(end, limit));
     if (load<u8>(at) === CLOSE && at < limit) return (at + 1) as i32;
   } while (load<u8>(at) === COMMA && at < limit);
-  return at < limit ? UNKNOWN : INCOMPLETE;
+  return flawAt(at, limit);
 }
 
 /**
