@@ -53,7 +53,7 @@ function* freeing(chunks: Buffer[]): Iterable<Buffer> {
   closedPort.close();
   for (const chunk of chunks) {
     yield chunk;
-    if (chunk.byteOffset + chunk.length === OUTPUT_BYTES.long)
+    if (chunk.byteOffset + chunk.length === chunk.buffer.byteLength)
       closedPort.postMessage(undefined, [chunk.buffer as ArrayBuffer]);
   }
 }
