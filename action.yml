@@ -6,7 +6,7 @@ inputs:
     description: Audit log files, folders or archives, one path a line. Patterns are not expanded.
     required: true
   fail-on:
-    description: Fail the job on a finding of this severity or worse, and when the log cannot be read (error, warning or never)
+    description: Fail the job on a finding of this severity or worse, and when the log cannot be read or is too partial to decide (error, warning or never)
     default: never
   baseline:
     description: The report.json of an earlier run. Only findings that it lacks are annotated, and can fail the job.
@@ -29,7 +29,7 @@ inputs:
 
 outputs:
   exit-code:
-    description: The exit code of kubemortem. 0 is nothing at or above fail-on, 1 is findings, 2 is bad usage or input.
+    description: The exit code of kubemortem. 0 is nothing at or above fail-on, 1 is findings, 2 is bad usage or input, 3 is undecided.
     value: ${{ steps.analyze.outputs.exit-code }}
   errors:
     description: How many findings are errors. Empty if there is no report.

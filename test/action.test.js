@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { fixtureLog, folderOf } from './support/logs.js';
 
 const action = parse(readFileSync('action.yml', 'utf8'));
 const DEMO = resolve('fixtures/demo/audit.jsonl');
@@ -70,6 +71,14 @@ test('by default publishes the findings and passes', () => {
 test('fails on findings when asked to, and only on findings', () => {
   expect(run({ logs: DEMO, 'fail-on': 'error' }).outputs).toMatchObject({ fail: 'true', 'exit-code': '1' });
   expect(run({ logs: resolve('fixtures/healthy'), 'fail-on': 'warning' }).outputs).toMatchObject({ fail: 'false' });
+});
+
+test('fails on a log that is too partial to decide, unless it never fails', () => {
+  const logs = folderOf({ audit: readFileSync(fixtureLog('healthy')), 'old.xz': Buffer.from('fd377a585a00', 'hex') });
+  const { outputs, commands } = run({ logs, 'fail-on': 'error' });
+  expect(outputs).toMatchObject({ fail: 'true', 'exit-code': '3' });
+  expect(commands).toContainEqual(expect.stringMatching(/^::error .*Undecided/));
+  expect(run({ logs }).outputs).toMatchObject({ fail: 'false' });
 });
 
 test('with a baseline, only a new finding fails the job or is annotated', () => {

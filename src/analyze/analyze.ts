@@ -1,39 +1,57 @@
 import type { Selection } from '../audit/selection.js';
-import type { Survey } from '../audit/survey.js';
 import { evidenceOf } from '../report/evidence.js';
 import type { Report } from '../report/types.js';
+import { undecidedIn, undecidedVerdict } from '../report/undecided.js';
+import { NEEDS } from '../rules/index.js';
 import type { LogSource } from '../sources/source.js';
 import { type Input, isTable } from './input.js';
-import { mixedRuns, signsOfMixing } from './mixed-runs.js';
 import { checkRequest, type Options } from './options.js';
 import { type ExaminedLog, examineLog, reportLog, withSource } from './report-on.js';
+import { describeRuns, findRuns } from './run-finder.js';
 import type { ReportedRun } from './runs.js';
 import { unmatchedFilters } from './unmatched-filters.js';
 
 export interface Investigation {
   report: Report;
-  /** The slice of the log behind the findings, as JSON Lines. With `separate`, give the name of one of `report.runs`. */
+  /** The slice of the log behind the findings, as JSON Lines. Where there are `report.runs`, give the name of one. */
   evidence(run?: string): string;
 }
 
-function nameOf(input: Input, place: number, { redactor }: ExaminedLog): string {
+function nameOf(input: Input, place: number): string {
   if (isTable(input)) return input.table;
-  const name = typeof input !== 'string' ? `(stream ${place + 1})` : input === '-' ? '(standard input)' : input;
-  return redactor?.path(name) ?? name;
+  return typeof input !== 'string' ? `(stream ${place + 1})` : input === '-' ? '(standard input)' : input;
+}
+
+interface ExaminedRun {
+  name: string;
+  examination: ExaminedLog;
+}
+
+/** One run, unless the source's files are plainly of several. */
+async function examineSource(source: LogSource, name: string, options: Options, wanted: Selection | undefined) {
+  const found =
+    options.separate === false
+      ? undefined
+      : await findRuns(await source.survey(NEEDS), () => source.fetch({ namespaceWrites: true, content: true }));
+  const several = found && found.runs.length > 1 ? found.runs : undefined;
+  const runs: ExaminedRun[] = [];
+  for (const run of several ?? [{ name, files: undefined }]) {
+    if (run.files) source.keepOnly?.(run.files);
+    const examination = await examineLog(source, options, wanted && (() => source.fetch(wanted)));
+    runs.push({ name: examination.redactor?.path(run.name) ?? run.name, examination });
+  }
+  const sign = found?.sign && (options.redact ? 'two files lie far apart or both create one Namespace' : found.sign);
+  return { runs, warnings: sign ? [describeRuns(sign, runs.length)] : [] };
 }
 
 async function examineRuns(inputs: readonly Input[], options: Options, wanted?: Pick<Selection, 'patterns'>) {
-  const also = async (survey: Survey, source: LogSource) => {
-    const selection = { ...wanted, ...signsOfMixing(survey) };
-    return selection.patterns || selection.objects ? source.fetch(selection) : [];
-  };
   const groups = options.separate && inputs.length > 0 ? [...new Set(inputs)].map((input) => [input]) : [inputs];
-  const runs: { name: string; examination: ExaminedLog }[] = [];
-  for (const group of groups) {
-    const examination = await withSource(group, options, (source) => examineLog(source, options, also), wanted);
-    runs.push({ name: nameOf(group[0] as Input, runs.length, examination), examination });
+  const parts = [];
+  for (const [place, group] of groups.entries()) {
+    const name = nameOf(group[0] as Input, place);
+    parts.push(await withSource(group, options, (source) => examineSource(source, name, options, wanted), wanted));
   }
-  return runs;
+  return { examined: parts.flatMap(({ runs }) => runs), warnings: parts.flatMap(({ warnings }) => warnings) };
 }
 
 /** As `analyze`, for a caller that may also want the evidence. */
@@ -47,12 +65,13 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
   const { errors = [] } = options;
   const pasted = errors?.length === 0 ? undefined : (await import('./pasted-text.js')).parsePasted(errors);
 
-  const examined = await examineRuns(all, options, pasted?.siblings);
+  const { examined, warnings: ofRuns } = await examineRuns(all, options, pasted?.siblings);
   const logs = examined.map(({ examination }) => examination);
   const tracing = pasted && (await import('./pasted-tracing.js')).trace(pasted.errors, logs);
   const runs = examined.map(({ name, examination }) => ({ name, ...reportLog(examination, options, tracing?.wanted) }));
-  const report = separate ? (await import('./runs.js')).joinRuns(runs) : (runs[0] as ReportedRun).report;
-  report.warnings = [...unmatchedFilters(options, logs), ...logs.flatMap(mixedRuns)];
+  const report =
+    separate || runs.length > 1 ? (await import('./runs.js')).joinRuns(runs) : (runs[0] as ReportedRun).report;
+  report.warnings = [...unmatchedFilters(options, logs), ...ofRuns];
 
   if (tracing) {
     const { pastedErrors, verdict } = (await import('./pasted-answers.js')).answerPasted(tracing.traced, runs);
@@ -67,6 +86,11 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
   }
   if (report.warnings.some(({ kind }) => kind === 'unmatched-filter'))
     report.summary.verdict += ' A filter matches nothing in this log.';
+  const undecided = undecidedIn(report);
+  if (undecided) {
+    report.undecided = undecided;
+    report.summary.verdict = undecidedVerdict(undecided, report.summary.verdict);
+  }
   if (redact) report.userPatterns = (await import('./baseline-aliases.js')).userPatternsOf(runs, redactKey);
 
   const evidence = (run?: string) =>

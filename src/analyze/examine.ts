@@ -1,5 +1,5 @@
 /** Puts a source's records before the rules. */
-import type { Span } from '../audit/collections.js';
+import { gathered, type Span } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
 import { namespaceOf } from '../audit/object.js';
 import { type Selection, selectsNothing, type UserSpan } from '../audit/selection.js';
@@ -12,6 +12,7 @@ import { answersSpan, nextStepsSpan, serverSpan } from '../history/context.js';
 import { Coverage } from '../history/coverage.js';
 import { clusterOfUnnamed, distinct, FileOrigins, placingIn } from '../history/distinct.js';
 import { Log } from '../history/log.js';
+import { missedReadsOf } from '../history/missed-reads.js';
 import { addQueryResults } from '../history/query-results.js';
 import { distinctObjects, failuresToFollow, selectionFor, wants } from '../history/selection.js';
 import { type Renaming, renameSurvey, renameWriteTimes } from '../history/survey.js';
@@ -36,7 +37,13 @@ export interface Examined extends Examination {
 }
 
 /** What is worth fetching only once there are suspicions. */
-function contextOf(found: Found, received: boolean, window: number, unmask: Unmask): Selection {
+function contextOf(
+  found: Found,
+  missedReads: AuditEvent[],
+  received: boolean,
+  window: number,
+  unmask: Unmask,
+): Selection {
   const users: UserSpan[] = [];
   const serverFailures: Span[] = [];
   for (const [{ needs }, suspicions] of found) {
@@ -47,7 +54,9 @@ function contextOf(found: Found, received: boolean, window: number, unmask: Unma
       if (received && write.failure) users.push(answersSpan(real, window));
     }
   }
-  const namespaces = writesFromBodies(found).flatMap(({ object }) => (object.namespace ? namespaceOf(object) : []));
+  const namespaces = [...writesFromBodies(found), ...missedReads].flatMap(({ object }) =>
+    object.namespace ? namespaceOf(object) : [],
+  );
   return { users, serverFailures, objects: distinctObjects(namespaces) };
 }
 
@@ -67,13 +76,16 @@ export async function examine(source: LogSource, options: ExamineOptions): Promi
   const origins = new FileOrigins();
   const events = distinct(renamed([...asked, ...survey.failures, ...fetched]), origins.join);
   const failures = events.filter(({ failure }) => failure);
-  const log = new Log(events, distinctObjects(failuresToFollow(failures, NEEDS).map(({ object }) => object)), window);
+  const log = new Log(events, distinctObjects(failuresToFollow(failures).map(({ object }) => object)), window);
   const found = findOnFailures(log);
+  const missedReads: AuditEvent[] = [];
   for await (const { of, events } of source.bodies(NEEDS.candidates)) {
-    findInBatch(found, of, new Log(distinct(renamed(events)), [], window), showValues);
+    const batch = new Log(distinct(renamed(events)), [], window);
+    findInBatch(found, of, batch, showValues);
+    if (of === 'objects') for (const get of gathered(batch.histories, missedReadsOf)) missedReads.push(get);
   }
 
-  const context = contextOf(found, survey.received, window, unmask);
+  const context = contextOf(found, missedReads, survey.received, window, unmask);
   if (!selectsNothing(context)) log.addContext(renamed(await source.fetch(context)));
   const whole = renamings.reduce(renameSurvey, survey);
   const coverage = new Coverage(whole, origins.of);
@@ -85,5 +97,5 @@ export async function examine(source: LogSource, options: ExamineOptions): Promi
     ...renamings.reduce((all, renaming) => all.map((one) => renameWriteTimes(one, renaming)), timed),
     ...whole.slices.flatMap((slice) => slice.writeTimes),
   ];
-  return { log, coverage, assessments, writeTimes, unmask, showValues };
+  return { log, coverage, assessments, missedReads, writeTimes, unmask, showValues };
 }

@@ -21,7 +21,7 @@ export interface Options extends ReadOptions, Filters {
   showValues?: boolean | undefined;
   /** An earlier JSON report, or the path of one, to mark each finding as new or known by. */
   baseline?: Report | string | undefined;
-  /** Take each input for a run of its own. */
+  /** True takes each input for a run of its own, and false all for one log. By default, files that are plainly of different runs are judged apart. */
   separate?: boolean | undefined;
   /** What clients printed. Only the incidents behind the errors in these texts are kept. */
   errors?: readonly string[] | undefined;

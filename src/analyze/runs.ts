@@ -1,10 +1,11 @@
 /** One report over several runs, each of which was examined by itself. */
-import { groupBy, groupsOf } from '../audit/collections.js';
+import { distinctBy, groupBy, groupsOf } from '../audit/collections.js';
 import { compareText } from '../audit/event.js';
 import { describeFault, Faults } from '../findings/fault.js';
 import { byGravity } from '../findings/incidents.js';
 import { shortHash } from '../report/finding.js';
 import type { Coverage, Fault, IgnoreUse, RefusalCount, Report, Summary } from '../report/types.js';
+import { describeFailedWrites } from '../report/verdict.js';
 import { count, digits } from '../text/counts.js';
 import { occurrencesIn, unmasked } from './occurrences.js';
 import type { ReportedLog } from './report-on.js';
@@ -74,13 +75,22 @@ function joinCoverage(all: Coverage[]): Coverage {
   );
   return {
     complete: all.every(({ complete }) => complete),
-    gaps: all.flatMap(({ gaps = [] }) => gaps),
+    gaps: distinctBy(
+      all.flatMap(({ gaps = [] }) => gaps),
+      ({ text, source, from }) => `${text} ${source?.file} ${source?.line} ${from}`,
+    ),
     reads: all.every(({ reads }) => reads),
     bodies: everywhere('bodies'),
     messages: everywhere('messages'),
     clusters: [...new Set(all.flatMap(({ clusters }) => clusters))].sort(),
-    sources: all.flatMap(({ sources }) => sources),
-    passedOver: all.flatMap(({ passedOver }) => passedOver),
+    sources: distinctBy(
+      all.flatMap(({ sources }) => sources),
+      ({ file }) => file,
+    ),
+    passedOver: distinctBy(
+      all.flatMap(({ passedOver }) => passedOver),
+      ({ file }) => file,
+    ),
     skipped: all.flatMap(({ skipped }) => skipped),
     notes: [...notes.values()].map(([note]) => note),
   };
@@ -99,7 +109,7 @@ function verdictOf(reports: Report[], faults: number, { filtered, ignored }: Sum
   const partial = among(({ coverage }) => !coverage.complete);
   const blind = among(({ coverage }) => !coverage.complete || coverage.notes.some((note) => note.blind));
   const hidden = filtered + ignored;
-  const none = hidden > 0 ? `No findings to show in ${runs}` : `No lost writes found in ${runs}`;
+  const none = hidden > 0 ? `No findings to show in ${runs}` : `No findings in ${runs}`;
   return [
     partial > 0 && `The log of ${count(partial, 'run')} is partial.`,
     faults > 0 && `${count(faults, 'fault')} in ${digits(among(({ findings }) => findings.length))} of ${runs}.`,
@@ -115,14 +125,18 @@ export function joinRuns(runs: readonly ReportedRun[]): Report {
   const reports = runs.map(({ report }) => report);
   const faults = faultsIn(runs);
   const summary = joinSummaries(reports.map((report) => report.summary));
+  const failedWrites = reports
+    .flatMap(({ failedWrites = [] }) => failedWrites)
+    .sort((a, b) => b.objectCount - a.objectCount);
   return {
     ...(reports[0] as Report),
-    summary: { ...summary, verdict: verdictOf(reports, faults.length, summary) },
+    summary: { ...summary, verdict: verdictOf(reports, faults.length, summary) + describeFailedWrites(failedWrites) },
     incidents: reports
       .flatMap(({ incidents }) => incidents)
       .sort((a, b) => byGravity(a, b) || b.findings.length - a.findings.length),
     findings: reports.flatMap(({ findings }) => findings).sort((a, b) => compareText(a.firstSeen, b.firstSeen)),
-    failedCreates: reports.flatMap(({ failedCreates }) => failedCreates).sort((a, b) => b.objectCount - a.objectCount),
+    failedWrites,
+    failedCreates: failedWrites.filter(({ verb }) => verb === 'create'),
     coverage: joinCoverage(reports.map(({ coverage }) => coverage)),
     ignores: joinIgnores(reports.flatMap(({ ignores }) => ignores)),
     ignoredFindings: reports.flatMap(({ ignoredFindings = [] }) => ignoredFindings),

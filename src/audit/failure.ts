@@ -14,7 +14,7 @@ export type Cause =
   | 'namespace-terminating'
   | 'quota-exceeded'
   | 'quota-deleted'
-  // These two are told from other requests, for the table of failed creates.
+  // These two are told from other requests, for the table of failed writes.
   | 'quota-hides-exists'
   | 'quota-used-up'
   | 'webhook'
@@ -79,6 +79,7 @@ const GONE = /UID in (the )?precondition|uid mismatch/;
 const OTHER_UID = 'the UID in the precondition does not match';
 const TAKEN = 'provided port is already allocated';
 const OUT_OF_RANGE = 'provided port is not in the valid range';
+const IMMUTABLE = 'field is immutable';
 const TERMINATING = 'because it is being terminated';
 /** Real messages are far shorter; a long one is mostly an echoed body. */
 const LONGEST_MESSAGE = 16_384;
@@ -123,7 +124,11 @@ function recognise(status: FailedStatus, request: FailedRequest): Recognised {
   if (code === 429) return { cause: 'throttled' };
   const aboutPort = (code === 422 || code === 500) && isService(request.object) && allocation(message);
   if (aboutPort) return aboutPort;
-  return { cause: code === 422 ? 'invalid' : code >= 500 ? 'server-error' : 'other' };
+  if (code === 422)
+    return message.includes(IMMUTABLE) ? { cause: 'invalid', message: IMMUTABLE } : { cause: 'invalid' };
+  if (code < 500) return { cause: 'other' };
+  const webhook = /^Internal error occurred: failed calling webhook "[\w.-]{1,253}"/.exec(message)?.[0];
+  return webhook ? { cause: 'server-error', message: webhook } : { cause: 'server-error' };
 }
 
 function forbidden(message: string): Recognised {

@@ -17,12 +17,15 @@ export interface Flaw {
     | 'unreadable-time'
     | 'local-time';
   reason: string;
+  /** The file breaks off here, so more than one record may be lost. */
+  breaksOff?: true;
 }
 
 export const FLAWS = {
   oversized: { kind: 'over-limit', reason: `record is larger than the limit of ${RECORD_BYTES / 2 ** 20} MiB` },
   tooDeep: { kind: 'over-limit', reason: `record is nested deeper than the limit of ${NESTING_DEPTH} levels` },
   cutByEnd: { kind: 'cut', reason: 'record is cut off by the end of the file' },
+  cutInList: { kind: 'cut', reason: 'the file ends inside a record, and its JSON array never closes', breaksOff: true },
   cutOrInvalid: { kind: 'cut', reason: 'record is cut short or is not valid JSON' },
   headless: { kind: 'headless', reason: 'start of the record is missing' },
   unclosedList: { kind: 'cut', reason: 'JSON array never closes' },

@@ -31,8 +31,15 @@ export interface Gap {
   /** Infinite where there is no telling. */
   from: number;
   to: number;
+  /** On damage that is not a record here and there: nobody can tell how many records it took. */
+  unknownLength?: true | undefined;
   /** Each is present where the remains of a record show it. */
   resource?: string | undefined;
   namespace?: string | undefined;
   name?: string | undefined;
+}
+
+/** Whether it may hide any number of records that were in the input, so that finding nothing proves nothing. */
+export function leavesUndecided({ kind, unknownLength }: Pick<Gap, 'kind' | 'unknownLength'>): boolean {
+  return kind === 'unread' || kind === 'cut-export' || kind === 'changed' || unknownLength === true;
 }

@@ -17,6 +17,8 @@ export type Candidate =
   | { kind: 'terminating' }
   /** An object that was deleted this often, and that a client made as often, by create or by an apply. */
   | { kind: 'recreated'; times: number }
+  /** An object that a client wrote, and whose gets by clients were answered 404 this often. */
+  | { kind: 'missed'; times: number }
   /**
    * A user sent two creates with no name, of one resource in one namespace, and deleted an object of that resource
    * there, all within this time. It stands for every write in that namespace within this time of the delete.
@@ -30,9 +32,7 @@ export type Context =
   /** The API server's own writes that failed while it handled the request. */
   | 'server-requests'
   /** Whatever its user sent in the seconds after it. */
-  | 'next-steps'
-  /** The requests on every other object that its client failed to write. */
-  | 'other-failures';
+  | 'next-steps';
 
 /** What a rule reads, as plain data. What is surveyed, what is fetched and what SQL asks for all follow from it. */
 export interface Needs {

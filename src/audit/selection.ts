@@ -37,21 +37,30 @@ export interface Selection {
   serverFailures?: Span[];
   /** Every answered request that fits one of these, by the time at which it ended. */
   patterns?: RequestPattern[];
+  /** Every write to a Namespace. */
+  namespaceWrites?: boolean;
   /** Whether the events need their `content`. */
   content?: boolean;
 }
 
-export function selectsNothing({ objects, claims, users, serverFailures, patterns }: Selection): boolean {
-  return [objects, claims, users, serverFailures, patterns].every((part) => !part?.length);
+export function selectsNothing({
+  objects,
+  claims,
+  users,
+  serverFailures,
+  patterns,
+  namespaceWrites,
+}: Selection): boolean {
+  return !namespaceWrites && [objects, claims, users, serverFailures, patterns].every((part) => !part?.length);
 }
 
 export function changesState(verb: string): boolean {
   return isWriteVerb(verb) || verb === 'deletecollection';
 }
 
-/** What a survey returns: every write that failed, except for a 404 to anything but a create. */
+/** What a survey returns: every write that failed. A delete that gets 404 has what it wanted. */
 export function isFailedWrite(verb: string, code: number): boolean {
-  return code >= 400 && isWriteVerb(verb) && (code !== 404 || verb === 'create');
+  return code >= 400 && isWriteVerb(verb) && (code !== 404 || verb !== 'delete');
 }
 
 /** An object's key in whichever cluster. */
@@ -94,6 +103,7 @@ export function selector(selection: Selection, claimants: ReadonlySet<string>): 
     if (isWithin(spans.get(client.user), end)) return true;
     if (isServer(client) && isFailedWrite(verb, event.code) && isWithin(ofServers, end)) return true;
     if (!isAnswered(event)) return false;
+    if (selection.namespaceWrites && isNamespace(object) && isWriteVerb(verb)) return true;
     const collective = verb === 'deletecollection';
     if ((object.name !== '' || collective) && named.get(object.name)?.has(keyAnywhere(object))) return true;
     if (claims.length > 0 && isService(object) && changesState(verb)) {

@@ -22,7 +22,7 @@ interface Flags extends ReadFlags, Omit<Filters, 'since' | 'until'> {
   errorsFrom?: string[];
   failOn: FailLevel;
   baseline?: string;
-  separate?: true;
+  separate?: boolean;
   config?: string;
 }
 
@@ -84,6 +84,7 @@ export function addAnalyze(program: Command, exitWith: (code: number) => void): 
     )
     .option('--baseline <file>', 'an earlier JSON report; only findings that it lacks count for --fail-on', notAnOption)
     .option('--separate', 'take each path for a run of its own, and show which runs have each fault')
+    .option('--no-separate', 'take all files for one log, even where they look like different runs')
     .option('--config <file>', 'YAML or JSON file of ignores', notAnOption)
     .optionsGroup('Filters (they choose what is reported, not what is evidence; patterns take * and a leading !):')
     .option('-n, --namespace <pattern>', 'only these namespaces', collect)

@@ -1,5 +1,6 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { describeError, KubemortemError } from '../audit/error.js';
+import { describeSkipped } from '../report/gaps.js';
 import type { Coverage, CoverageGap, Warning } from '../report/types.js';
 import { count, listed } from '../text/counts.js';
 import { printable } from '../text/escape.js';
@@ -49,7 +50,7 @@ export function warnOfUnread({ sources, skipped, passedOver, gaps = [] }: Covera
   const [first] = skipped;
   if (first) {
     const place = `${total > 1 ? 'the first ' : ''}at ${first.source.file}:${first.source.line}`;
-    warn(`${level}: skipped ${count(total, 'damaged record')}, ${place}: ${first.reason}`);
+    warn(`${level}: skipped ${describeSkipped(total, { gaps })}, ${place}: ${first.reason}`);
   }
   const damaged = new Set(skipped.map(({ source }) => source.file));
   const unread = gaps.filter(({ kind }) => UNREAD.includes(kind));

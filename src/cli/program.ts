@@ -13,7 +13,8 @@ import { addExplain } from './explain-command.js';
 import { addSql } from './sql-command.js';
 import { addTimeline } from './timeline-command.js';
 
-const EXIT_CODES = 'Exit codes: 0 nothing at or above --fail-on; 1 findings; 2 wrong usage or unreadable input.';
+const EXIT_CODES =
+  'Exit codes: 0 nothing at or above --fail-on; 1 findings; 2 wrong usage or unreadable input; 3 undecided: the log is too partial to pass.';
 
 /** Any first word that is no command goes to `analyze`, as a path. */
 function suggestCommand(program: Command, word = ''): void {

@@ -33,6 +33,8 @@ export interface Certainty {
   lastStep: AuditEvent;
   continued: number;
   doubt: Doubt | undefined;
+  /** It is a warning only because the log ends or has a gap there. */
+  undecided: boolean;
 }
 
 /** What the log can show, as a whole and around each write. */
@@ -44,6 +46,7 @@ export interface Showing {
 export function byStrength(a: Certainty, b: Certainty): number {
   return (
     compareText(a.severity, b.severity) ||
+    Number(b.undecided) - Number(a.undecided) ||
     OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome) ||
     CONFIDENCES.indexOf(a.confidence) - CONFIDENCES.indexOf(b.confidence)
   );
@@ -80,14 +83,24 @@ function laterGap({ restsOn, outcome }: Suspicion, coverage: Coverage): Doubt | 
   return gap && { kind: 'later-gap', gap };
 }
 
+function severityOf(confidence: Confidence, outcome: Outcome): Severity {
+  return confidence === 'possible' || outcome === 'recovered' || outcome === 'unknown' ? 'warning' : 'error';
+}
+
 /** `first` is the client's first write in the finding. */
 export function certaintyOf(suspicion: Suspicion, first: AuditEvent, showing: Showing): Certainty {
   const lastStep = suspicion.restsOn.silenceAfter ?? suspicion.writes.at(-1) ?? first;
   const missing = doubtOfSilence(suspicion, first, showing);
-  const [confidence, doubt] = missing ? ['possible' as const, missing] : withEveryWrite(suspicion, showing.coverage);
+  const ifWhole = withEveryWrite(suspicion, showing.coverage);
+  const [confidence, doubt] = missing ? ['possible' as const, missing] : ifWhole;
   const outcome = missing ? 'unknown' : suspicion.outcome;
-  const mild = confidence === 'possible' || outcome === 'recovered' || outcome === 'unknown';
-  const continued = showing.coverage.continuedAfter(lastStep);
-  const severity = mild ? 'warning' : 'error';
-  return { confidence, outcome, severity, lastStep, continued, doubt: doubt ?? laterGap(suspicion, showing.coverage) };
+  return {
+    confidence,
+    outcome,
+    severity: severityOf(confidence, outcome),
+    lastStep,
+    continued: showing.coverage.continuedAfter(lastStep),
+    doubt: doubt ?? laterGap(suspicion, showing.coverage),
+    undecided: missing !== undefined && severityOf(ifWhole[0], suspicion.outcome) === 'error',
+  };
 }

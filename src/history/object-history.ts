@@ -61,6 +61,17 @@ export class ObjectHistory {
       ?.event;
   }
 
+  /** Whether any request shows the object there. */
+  get wasThere(): boolean {
+    return this.#alive.length > 0 || this.#endings.length > 0;
+  }
+
+  /** Whether the object was deleted or seen to be gone after this request. */
+  wentAfter({ end }: AuditEvent): boolean {
+    const last = this.sightings.at(-1);
+    return (this.#endings.at(-1)?.event.end ?? 0) > end || (last?.presence === 'absent' && last.event.end > end);
+  }
+
   /** The same client's request before this one. */
   requestBefore(event: AuditEvent): AuditEvent | undefined {
     const own = this.requestsBy(event.client);

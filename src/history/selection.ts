@@ -2,7 +2,7 @@
 import { clientKey } from '../audit/client.js';
 import { distinctBy, groupBy, groupsOf } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
-import { type AuditEvent, isCreate, isRefusal } from '../audit/event.js';
+import { type AuditEvent, isRefusal } from '../audit/event.js';
 import type { Context, Needs } from '../audit/needs.js';
 import { collectionKey, namespaceOf, type ObjectRef, objectKey } from '../audit/object.js';
 import { isRoutineTarget, LOOP_REFUSALS } from '../audit/routine.js';
@@ -20,20 +20,14 @@ export function wants(needs: Needs, context: Context, { failure }: AuditEvent): 
   return failure !== undefined && needs.failures?.[failure.cause]?.includes(context) === true;
 }
 
-/** The failed writes whose object's whole history is needed. The report accounts for every refusal and failed create. */
-export function failuresToFollow(failures: readonly AuditEvent[], needs: Needs): AuditEvent[] {
+/** The failed writes whose object's whole history is needed. The report accounts for every one. */
+export function failuresToFollow(failures: readonly AuditEvent[]): AuditEvent[] {
   const failed = failures.filter((event) => !event.dryRun && event.object.name && !isRoutineTarget(event));
   const ofComponent = groupBy(failed, ({ client }) => isKubernetesComponent(client));
   const sameWrite = (event: AuditEvent) =>
     `${clientKey(event.client)} ${objectKey(event.object)} ${event.resourceVersion}`;
   const repeats = groupsOf(ofComponent.get(true)?.filter(isRefusal) ?? [], sameWrite);
-  const own = ofComponent.get(false) ?? [];
-  const watched = new Set(
-    own.filter((event) => wants(needs, 'other-failures', event)).map(({ client }) => clientKey(client)),
-  );
-  return own
-    .filter((event) => isRefusal(event) || isCreate(event) || watched.has(clientKey(event.client)))
-    .concat(repeats.filter((refusals) => refusals.length >= LOOP_REFUSALS).flat());
+  return [...(ofComponent.get(false) ?? []), ...repeats.filter((refusals) => refusals.length >= LOOP_REFUSALS).flat()];
 }
 
 export function distinctObjects(objects: readonly ObjectRef[]): ObjectRef[] {
@@ -51,7 +45,7 @@ export function selectionFor(failures: readonly AuditEvent[], needs: Needs): Sel
   const unnamed = failures.filter(
     (event) => event.object.name === '' && !isRoutineTarget(event) && !isKubernetesComponent(event.client),
   );
-  const followed = failuresToFollow(failures, needs);
+  const followed = failuresToFollow(failures);
   const objects = distinctObjects([...followed, ...unnamed].map(({ object }) => object));
   const claims = failures.flatMap((event) => (wants(needs, 'port-holders', event) && event.failure?.claim) || []);
   // With no message, the server's own requests are what tells the cause of a Conflict on a patch.

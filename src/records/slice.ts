@@ -62,6 +62,7 @@ function readGap(gap: Fields, timestamps: TimestampReader): Gap {
     cluster: optional(gap.cluster),
     from: timestamps.read(gap.from) ?? -Infinity,
     to: timestamps.read(gap.to) ?? Infinity,
+    unknownLength: gap.unknownLength === true || undefined,
     resource: optional(gap.resource),
     namespace: optional(gap.namespace),
     name: optional(gap.name),

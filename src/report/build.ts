@@ -1,4 +1,4 @@
-import { isRefusedWrite } from '../audit/event.js';
+import { type AuditEvent, isRefusedWrite } from '../audit/event.js';
 import type { WriteTimes } from '../audit/survey.js';
 import type { Assessment } from '../findings/assess.js';
 import { findingsOfWrites, refusalsOf } from '../findings/fates.js';
@@ -9,7 +9,7 @@ import { RULES } from '../rules/index.js';
 import { toTimestamp } from '../text/time.js';
 import { coverageOf } from './coverage.js';
 import { platformOf } from './export-advice.js';
-import { failedCreatesOf } from './failed-creates.js';
+import { failedWritesOf } from './failed-writes.js';
 import { findingOf } from './finding.js';
 import { Impacts } from './impact.js';
 import { incidentOf } from './incident.js';
@@ -25,6 +25,8 @@ export interface Examination {
   coverage: Coverage;
   /** In time order. */
   assessments: Assessment[];
+  /** Gets that keep failing on an object which their client used to write. */
+  missedReads: AuditEvent[];
   /** Of the writes that contended for the quotas in those. */
   writeTimes: WriteTimes[];
 }
@@ -43,7 +45,7 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
       impact: impacts.of(members),
     }))
     .sort((a, b) => byGravity(a, b) || b.findings.length - a.findings.length);
-  const failedCreates = failedCreatesOf(log, (create) => scope.filter.showsRequest(create));
+  const failedWrites = failedWritesOf(examination, (request) => scope.filter.showsRequest(request));
   const covered = coverageOf(log, coverage, platform);
   const refusals = refusalsOf(log, coverage.survey, reported);
   const refusedWrites = refusals.reduce(
@@ -57,9 +59,7 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
     refusedWrites,
     hidden: scope.filtered + scope.ignored.size,
     aboutErrors: scope.filter.narrowsToErrors,
-    failedCreates: failedCreates
-      .filter(({ cause }) => cause !== 'quota-hides-exists')
-      .reduce((sum, { objectCount }) => sum + objectCount, 0),
+    failedWrites,
   };
   return {
     schemaVersion: 1,
@@ -80,7 +80,8 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
     },
     incidents,
     findings,
-    failedCreates,
+    failedWrites,
+    failedCreates: failedWrites.filter(({ verb }) => verb === 'create'),
     coverage: covered,
     ignores: scope.ignores,
     rules: RULES.map(({ id, title }) => ({ id, title })),

@@ -9,7 +9,7 @@ import { recordsLeftOut } from '../history/query-results.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration, toTimestamp } from '../text/time.js';
 import { type Platform, readsAdvice } from './export-advice.js';
-import { gapOf } from './gaps.js';
+import { describeSkipped, gapOf } from './gaps.js';
 import type { Coverage, CoverageNote, SourceSummary } from './types.js';
 
 const MOST_GAPS = 100;
@@ -98,7 +98,7 @@ function notesOf(coverage: Omit<Coverage, 'notes'>, covered: Covered, platform: 
     skipped > 0 && {
       id: 'skipped',
       blind: true,
-      text: `${count(skipped, 'damaged record was', 'damaged records were')} skipped. A lost write may be among them, and a finding that one could change is marked as possible.`,
+      text: `Skipped: ${describeSkipped(skipped, coverage)}. A lost write may be among them, and a finding that one could change is marked as possible.`,
     },
     unread.length > 0 && {
       id: 'unread',
@@ -133,7 +133,9 @@ export function coverageOf(log: Log, covered: Covered, platform: Platform): Cove
   const refusals = log.events.filter((event) => isRefusedWrite(event) && !isRoutineTarget(event));
   const files = survey.files.toSorted((a, b) => compareText(a.name, b.name));
   const spans = groupBy([...survey.activity, ...survey.slices], ({ file }) => file);
-  const gaps = groupsOf(covered.gaps, ({ kind }) => kind).flatMap((same) => same.slice(0, MOST_GAPS));
+  const gaps = groupsOf(covered.gaps, ({ kind, unknownLength }) => `${kind} ${unknownLength}`).flatMap((same) =>
+    same.slice(0, MOST_GAPS),
+  );
   const coverage = {
     complete: gaps.length === 0,
     gaps: gaps.map((gap) => gapOf(gap, covered, platform)),

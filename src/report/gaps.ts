@@ -4,6 +4,7 @@ import type { Assessment } from '../findings/assess.js';
 import { type Doubt, SILENCE_NEEDED } from '../findings/confidence.js';
 import type { Coverage } from '../history/coverage.js';
 import type { Advice } from '../rules/rule.js';
+import { count } from '../text/counts.js';
 import { describeDuration, toTimestamp } from '../text/time.js';
 import { exportAdvice, type Platform, readsAdvice } from './export-advice.js';
 import type { CoverageGap } from './types.js';
@@ -48,13 +49,14 @@ export const GAP_WORDING: Record<Gap['kind'], Wording> = {
 const ABOUT_THE_WHOLE_LOG = new Set<Gap['kind']>(['failures-only', 'verbs']);
 
 export function gapOf(gap: Gap, coverage: Coverage, platform: Platform): CoverageGap {
-  const { kind, reason, cluster, source } = gap;
+  const { kind, reason, cluster, source, unknownLength } = gap;
   const extent = coverage.extents.get(cluster) ?? [...coverage.extents.values()][0];
   const [from, to] = [gap.from, gap.to].map((time) => (Number.isFinite(time) ? time : undefined));
   const wanted = { platform, cluster, from: from ?? extent?.earliest ?? 0, to: to ?? extent?.latest ?? 0 };
   return {
     kind,
-    text: `${GAP_WORDING[kind].opening}: ${reason}.`,
+    text: `${unknownLength ? 'An unknown number of records is lost to damage' : GAP_WORDING[kind].opening}: ${reason}.`,
+    ...(unknownLength && { unknownLength }),
     ...(from !== undefined && { from: toTimestamp(from) }),
     ...(to !== undefined && { to: toTimestamp(to) }),
     ...(cluster && { cluster }),
@@ -99,4 +101,11 @@ export function settlementOf(doubt: Doubt, { object, writes, lastStep }: Assessm
     case 'shared-identity':
       return { text: "See in the client's own log whether one replica sent both requests." };
   }
+}
+
+/** A corrupt gzip is one piece of damage, and may have held thousands of records. */
+export function describeSkipped(skipped: number, { gaps = [] }: { gaps?: CoverageGap[] }): string {
+  return gaps.some(({ unknownLength }) => unknownLength)
+    ? `an unknown number of records, damaged in ${count(skipped, 'place')}`
+    : count(skipped, 'damaged record');
 }

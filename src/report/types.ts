@@ -31,10 +31,14 @@ export interface Report {
   tool: { name: 'kubemortem'; version: string };
   settings: Settings;
   summary: Summary;
+  /** Present when no new finding is an error, but the log is too partial for that to be an all-clear. */
+  undecided?: Undecided;
   /** Worst first: what is missing, then the rest. */
   incidents: Incident[];
   /** In time order. */
   findings: Finding[];
+  failedWrites?: FailedWrites[];
+  /** The rows of `failedWrites` whose verb is create. */
   failedCreates: FailedCreates[];
   coverage: Coverage;
   /** One for each entry of the config file. */
@@ -48,12 +52,19 @@ export interface Report {
   /** What became of each error that was pasted in. */
   pastedErrors?: PastedError[];
   baseline?: BaselineComparison;
-  /** Present when each input was a run of its own. */
+  /** Present when the input was judged as several runs. */
   runs?: Run[];
   /** With `runs`: each fault, and the runs that have it. */
   faults?: Fault[];
   /** In a redacted report: for each user whose name has generated parts, an alias of the rest, which later runs share. */
   userPatterns?: Record<string, string>;
+}
+
+export interface Undecided {
+  /** What could not be read or decided, in a sentence. */
+  reason: string;
+  /** What to do to get an answer. */
+  remedy: Advice;
 }
 
 export interface Settings {
@@ -158,6 +169,8 @@ export interface Finding {
   severity: Severity;
   confidence: Confidence;
   outcome: Outcome;
+  /** Present on a warning that would be an error if the log did not end or have a gap there. */
+  undecided?: true;
   object: ObjectRef;
   /** The ID of its incident. */
   incident: string;
@@ -181,7 +194,7 @@ export interface Finding {
   fields?: FieldHistory[];
   /** Present when the report was compared with a baseline. */
   baseline?: 'new' | 'known';
-  /** The name of its run, when each input was a run of its own. */
+  /** The name of its run, when the input was judged as several runs. */
   run?: string;
   /** The clients whose writes were refused. */
   clients: ReportClient[];
@@ -287,6 +300,14 @@ export interface FailedCreates {
   source: Source;
 }
 
+/** The same for any verb. A row of gets is a client that keeps asking for an object which it used to write. */
+export interface FailedWrites extends FailedCreates {
+  verb: string;
+  /** The server's message, rebuilt from its recognised parts, where all these requests got the same. */
+  message?: string;
+  lastSeen: string;
+}
+
 export interface Coverage {
   /** False when records are plainly missing. */
   complete?: boolean;
@@ -311,6 +332,8 @@ export interface CoverageGap {
   kind: Gap['kind'];
   /** One sentence on what is missing. */
   text: string;
+  /** Present on damage that may have taken any number of records. */
+  unknownLength?: true;
   /** Absent where the gap has no known start, or no known end. */
   from?: string;
   to?: string;

@@ -5,7 +5,7 @@ import { byGravity } from '../findings/incidents.js';
 import { count, digits, listed } from '../text/counts.js';
 import { GAP_WORDING } from './gaps.js';
 import { describeOutcome } from './outcome.js';
-import type { Coverage, CoverageNote } from './types.js';
+import type { Coverage, CoverageNote, FailedWrites } from './types.js';
 
 const BLIND_SPOTS: Partial<Record<CoverageNote['id'], string>> = {
   'no-reads': 'has no reads',
@@ -22,7 +22,7 @@ export interface Totals {
   hidden: number;
   /** Whether the user asked about a pasted error, which narrows the findings as a filter does. */
   aboutErrors: boolean;
-  failedCreates: number;
+  failedWrites: readonly FailedWrites[];
 }
 
 /** "5 objects were not written, and 3 exist though a create failed". Each counts once, by the worst that befell it. */
@@ -36,9 +36,18 @@ function describeLosses(shown: readonly Assessment[]): string {
   return listed(parts, Infinity);
 }
 
+/** A sentence with a space before it, or nothing. A create that a full quota refused may have found its object there. */
+export function describeFailedWrites(failedWrites: readonly FailedWrites[]): string {
+  const lost = failedWrites.filter(({ cause }) => cause !== 'quota-hides-exists');
+  const requests = lost.reduce((sum, row) => sum + row.requests, 0);
+  const clients = listed([...new Set(lost.map(({ client }) => client.label))], 2);
+  if (requests === 0) return '';
+  return ` ${count(requests, 'request')} by ${clients} failed for other reasons and ${requests > 1 ? 'were' : 'was'} not seen to succeed.`;
+}
+
 /** The sentence or two that every report opens with. No findings in a blind log must not read as good health. */
 export function verdictOf(totals: Totals, coverage: Coverage): string {
-  const { shown, refusedWrites, hidden, aboutErrors, failedCreates } = totals;
+  const { shown, refusedWrites, hidden, aboutErrors, failedWrites } = totals;
   const missing = Object.entries(GAP_WORDING).filter(([kind]) => coverage.gaps?.some((gap) => gap.kind === kind));
   const partial = missing.length > 0 ? `This log is partial: ${listed(missing.map(([, { brief }]) => brief))}. ` : '';
   // Most logs lack bodies, which takes nothing from a finding that was made without them.
@@ -50,14 +59,15 @@ export function verdictOf(totals: Totals, coverage: Coverage): string {
     ? `${count(hidden, 'other finding is', 'other findings are')} left out`
     : `${count(hidden, 'finding is', 'findings are')} left out by filters or ignores`;
   const leftOut = hidden > 0 ? ` ${left}.` : '';
+  const other = describeFailedWrites(failedWrites);
   if (shown.length > 0)
-    return `${partial}${describeLosses(shown)}.${blindSpots && ` This log ${blindSpots}.`}${leftOut}`;
-  const other =
-    failedCreates > 0 ? ` ${count(failedCreates, 'object was', 'objects were')} not created for other reasons.` : '';
+    return `${partial}${describeLosses(shown)}.${other}${blindSpots && ` This log ${blindSpots}.`}${leftOut}`;
   const opening =
-    hidden > 0 ? 'No findings to show' : `No lost writes found among ${count(refusedWrites, 'refused write')}`;
+    hidden > 0
+      ? 'No findings to show'
+      : `No ${other ? 'race' : 'lost writes'} found among ${count(refusedWrites, 'refused write')}`;
   const limit = blindSpots
-    ? `, but this log ${blindSpots}, so it cannot rule them out`
-    : partial && ', but the log cannot rule them out';
+    ? `, but this log ${blindSpots}, so it cannot rule ${other ? 'one' : 'them'} out`
+    : partial && `, but the log cannot rule ${other ? 'one' : 'them'} out`;
   return `${partial}${opening}${limit}.${leftOut}${other}`;
 }

@@ -1,4 +1,5 @@
 import { joinNeeds } from '../audit/needs.js';
+import { MISSED_READS } from '../history/missed-reads.js';
 import { applyConflict } from './apply-conflict.js';
 import { conflictAbandoned } from './conflict-abandoned.js';
 import { conflictMisreadAsExists } from './conflict-misread-as-exists.js';
@@ -40,4 +41,4 @@ export const RULES = [
 
 export type RuleID = (typeof RULES)[number]['id'];
 
-export const NEEDS = joinNeeds(RULES.map(({ needs }) => needs));
+export const NEEDS = joinNeeds([...RULES.map(({ needs }) => needs), MISSED_READS]);

@@ -13,7 +13,7 @@ export interface Batch {
 }
 
 /**
- * Where records come from. The survey is asked for first, and once. Any other answer may hold more than was asked for,
+ * Where records come from. The survey is asked for first. Any other answer may hold more than was asked for,
  * and copies of one request.
  */
 export interface LogSource {
@@ -27,5 +27,7 @@ export interface LogSource {
   bodies(candidates: readonly Candidate[]): AsyncIterable<Batch>;
   /** When each user sent the writes in these scopes. */
   writeTimes(scopes: readonly WriteScope[]): Promise<WriteTimes[]>;
+  /** From now on it stands for these of its files alone, and its survey is asked for anew. */
+  keepOnly?(files: ReadonlySet<string>): void;
   close(): Promise<void>;
 }

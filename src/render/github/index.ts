@@ -1,6 +1,14 @@
 import type { Report, Severity } from '../../report/types.js';
 import { count } from '../../text/counts.js';
-import { answerLines, coverageNoteLines, gapLines, impactLines, noteLines, stepLines } from '../wording/ci-lines.js';
+import {
+  answerLines,
+  coverageNoteLines,
+  gapLines,
+  impactLines,
+  noteLines,
+  stepLines,
+  undecidedLines,
+} from '../wording/ci-lines.js';
 import { Clock } from '../wording/clock.js';
 import { GAPS_TITLE, gapsByRemedy } from '../wording/coverage.js';
 import { decisiveStep, marksOf } from '../wording/findings.js';
@@ -46,7 +54,7 @@ const annotation = (level: Annotation['level'], title: string, lines: string[]):
   lines.length > 0 ? [{ level, title, lines }] : [];
 
 export function renderGithub(report: Report): string {
-  const { settings, summary, coverage, warnings = [] } = report;
+  const { settings, summary, coverage, undecided, warnings = [] } = report;
   const clock = new Clock(settings.timezone, summary);
   const incidents = narrowed(numberedIncidents(report), (finding) => !isKnown(finding));
   const doubts = [
@@ -75,6 +83,7 @@ export function renderGithub(report: Report): string {
         answers.flatMap((answer) => answerLines(answer, clock)),
       ),
     ),
+    ...annotation('error', 'The audit log is too partial to pass', undecided ? undecidedLines(undecided) : []),
     ...incidentAnnotations(incidents, 'error', MOST_OF_A_LEVEL, clock),
     ...doubts,
     ...incidentAnnotations(incidents, 'warning', MOST_OF_A_LEVEL - doubts.length, clock),

@@ -2,7 +2,15 @@ import { groupBy } from '../../audit/collections.js';
 import { describeObject } from '../../audit/kinds.js';
 import type { Finding, IgnoredFinding, Impact, Report } from '../../report/types.js';
 import { count } from '../../text/counts.js';
-import { answerLines, coverageNoteLines, gapLines, impactLines, noteLines, stepLines } from '../wording/ci-lines.js';
+import {
+  answerLines,
+  coverageNoteLines,
+  gapLines,
+  impactLines,
+  noteLines,
+  stepLines,
+  undecidedLines,
+} from '../wording/ci-lines.js';
 import type { Clock } from '../wording/clock.js';
 import { gapsByRemedy } from '../wording/coverage.js';
 import { describeOmitted, marksOf } from '../wording/findings.js';
@@ -16,7 +24,7 @@ export interface TestCase {
   /** The same from run to run. */
   name: string;
   /** JUnit has no warning. "Skipped" is the one result that is neither red nor a claim that all is well. */
-  result: 'passed' | 'failure' | 'skipped';
+  result: 'passed' | 'failure' | 'error' | 'skipped';
   message: string;
   details: string[];
 }
@@ -75,12 +83,21 @@ export function ignoredCases({ ignoredFindings = [] }: Report): TestCase[] {
   );
 }
 
-/** A rule passes only if it did not fire at all. */
-export function quietRuleCases({ rules, findings, ignoredFindings = [] }: Report): TestCase[] {
+/** JUnit's error is a test that could not reach a result. */
+export function undecidedCases({ undecided }: Report): TestCase[] {
+  if (!undecided) return [];
+  return [{ ...skipped('coverage', 'coverage: undecided', undecidedLines(undecided)), result: 'error' }];
+}
+
+/** A rule passes only if it did not fire at all, on a log that could have shown it. */
+export function quietRuleCases({ rules, findings, ignoredFindings = [], undecided }: Report): TestCase[] {
   const fired = new Set([...findings, ...ignoredFindings].map(({ rule }) => rule));
   return rules
     .filter(({ id }) => !fired.has(id))
-    .map(({ id }) => ({ group: id, name: `${id}: no findings reported`, result: 'passed', message: '', details: [] }));
+    .map(({ id }) => ({
+      ...skipped(id, `${id}: no findings reported`, undecided ? ['The log is too partial to pass.'] : []),
+      ...(!undecided && { result: 'passed' }),
+    }));
 }
 
 /** Only a fault that is shown to be handled passes. */

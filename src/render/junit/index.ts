@@ -13,6 +13,7 @@ import {
   overflowCases,
   quietRuleCases,
   type TestCase,
+  undecidedCases,
 } from './cases.js';
 import { element, xmlText } from './xml.js';
 
@@ -31,6 +32,7 @@ function write({ group, name, result, message, details }: TestCase): Written {
   const content = {
     passed: text && element('system-out', {}, text),
     failure: element('failure', { ...attributes, type: group }, text),
+    error: element('error', { ...attributes, type: group }, text),
     skipped: element('skipped', attributes) + element('system-out', {}, text),
   }[result];
   return { result, xml: element('testcase', { classname: `kubemortem.${group}`, name, time: 0 }, content) };
@@ -61,6 +63,7 @@ function withDistinctNames(cases: TestCase[]): TestCase[] {
 export function renderJunit(report: Report): string {
   const clock = new Clock(report.settings.timezone, report.summary);
   const others = [
+    ...undecidedCases(report),
     ...ignoredCases(report),
     ...answerCases(report, clock),
     ...quietRuleCases(report),
@@ -69,7 +72,13 @@ export function renderJunit(report: Report): string {
   const cases = [...writeFindings(report, clock), ...withDistinctNames(others).map(write)];
   const overview = [report.summary.verdict, ...faultLines(report)].map(xmlText).join('\n');
   const countOf = (wanted: TestCase['result']) => cases.filter(({ result }) => result === wanted).length;
-  const totals = { name: 'kubemortem', tests: cases.length, failures: countOf('failure'), errors: 0, time: 0 };
+  const totals = {
+    name: 'kubemortem',
+    tests: cases.length,
+    failures: countOf('failure'),
+    errors: countOf('error'),
+    time: 0,
+  };
   const lines = [...cases.map(({ xml }) => xml), element('system-out', {}, overview)];
   const suite = element('testsuite', { ...totals, skipped: countOf('skipped') }, `\n    ${lines.join('\n    ')}\n  `);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', totals, `\n  ${suite}\n`)}\n`;

@@ -4,7 +4,7 @@ import { digits, listed } from '../../text/counts.js';
 import { dependentsOf, RELATIONS } from '../wording/findings.js';
 import { durationOf, UNNAMED_CREATES } from '../wording/impact.js';
 import type { NumberedIncident } from '../wording/incidents.js';
-import { failedCreatesTable } from '../wording/tables.js';
+import { failedWritesOf, failedWritesTable } from '../wording/tables.js';
 import { nameClient, nameClients } from './names.js';
 import { type MeasuredIncident, measuredIncidents, type NumberedFinding, numberedFindings } from './numbered.js';
 import { code, prose } from './text.js';
@@ -65,10 +65,10 @@ function writeUnnamedCreates(out: MarkdownWriter, incidents: MeasuredIncident[])
 }
 
 export function writeImpact(out: MarkdownWriter, incidents: NumberedIncident[]): void {
-  const { failedCreates, coverage } = out.report;
+  const { coverage } = out.report;
   const losses = numberedFindings(incidents);
   const ofSeverity = (wanted: Severity) => losses.filter(({ finding }) => finding.severity === wanted);
-  if (losses.length === 0 && failedCreates.length === 0) return;
+  if (losses.length === 0 && failedWritesOf(out.report).length === 0) return;
   out.add('## Impact');
   writeSizes(out, measuredIncidents(incidents));
   writeLosses(out, 'What became of each object:', ofSeverity('error'), 200);
@@ -77,5 +77,5 @@ export function writeImpact(out: MarkdownWriter, incidents: NumberedIncident[]):
     out.add('Where reads are not logged, nothing shows who else asked for these objects.');
   }
   writeUnnamedCreates(out, measuredIncidents(incidents));
-  out.plainTable(failedCreatesTable(out.report, out.files));
+  out.plainTable(failedWritesTable(out.report, out.files, out.clock));
 }

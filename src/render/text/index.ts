@@ -4,7 +4,7 @@ import type { RenderOptions } from '../index.js';
 import { Clock } from '../wording/clock.js';
 import { idLength, numberedIncidents } from '../wording/incidents.js';
 import { runsTable } from '../wording/questions.js';
-import { failedCreatesTable, ignoresTable, refusalsTable } from '../wording/tables.js';
+import { failedWritesTable, ignoresTable, refusalsTable } from '../wording/tables.js';
 import { writeCoverage, writeGaps } from './coverage.js';
 import { type Detail, writeIncident } from './incident.js';
 import { writeAnswers, writeFaults } from './questions.js';
@@ -23,7 +23,7 @@ function writeTables(out: TextWriter, report: Report, all: boolean): void {
   for (const table of [
     runsTable(report),
     refusalsTable(report),
-    failedCreatesTable(report, out.files),
+    failedWritesTable(report, out.files, out.clock),
     ignoresTable(report),
   ]) {
     writeTitledTable(out, table, all ? 1000 : MOST_ROWS);

@@ -1,6 +1,6 @@
 /** The parts of a report in lines of plain text, which is all that JUnit and annotations can hold. */
 
-import type { Advice, CoverageGap, CoverageNote, Finding, Impact, Step } from '../../report/types.js';
+import type { Advice, CoverageGap, CoverageNote, Finding, Impact, Step, Undecided } from '../../report/types.js';
 import { count } from '../../text/counts.js';
 import type { Clock } from './clock.js';
 import { describeGap, policyLines } from './coverage.js';
@@ -59,4 +59,8 @@ export function gapLines(gaps: readonly CoverageGap[], remedy: Advice, clock: Cl
 
 export function coverageNoteLines({ text, policy }: CoverageNote): string[] {
   return [text, ...policyLines(policy)];
+}
+
+export function undecidedLines({ reason, remedy }: Undecided): string[] {
+  return [`Undecided: ${reason}`, `Remedy: ${adviceLine(remedy)}`];
 }

@@ -40,9 +40,9 @@ export function titleOf({ title, object }: Finding, { clusters }: Coverage): str
   return object.cluster && clusters.length > 1 ? `${title} (${object.cluster})` : title;
 }
 
-/** "new", "run 17": what tells a finding from its like in a baseline or in another run. */
-export function marksOf({ baseline, run }: Finding): string[] {
-  return [baseline, run && `run ${run}`].filter((mark) => mark !== undefined);
+/** "undecided", "new", "run 17": what stands beside a finding's severity. */
+export function marksOf({ baseline, run, undecided }: Finding): string[] {
+  return [undecided && 'undecided', baseline, run && `run ${run}`].filter((mark) => mark !== undefined);
 }
 
 export function dependentsOf({ related }: Finding): string[] {

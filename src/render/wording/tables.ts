@@ -1,7 +1,7 @@
 /** The tables of everything that is not a finding, so that nothing is dropped in silence. */
 import { describeObject } from '../../audit/kinds.js';
-import type { Coverage, Report } from '../../report/types.js';
-import { listed } from '../../text/counts.js';
+import type { Coverage, FailedWrites, Report } from '../../report/types.js';
+import { digits } from '../../text/counts.js';
 import type { Clock } from './clock.js';
 import type { FileNaming } from './files.js';
 import { describeClient } from './requests.js';
@@ -27,19 +27,30 @@ export function refusalsTable({ summary }: Report): Table {
   };
 }
 
-export function failedCreatesTable({ failedCreates }: Report, files: FileNaming): Table {
+export function failedWritesOf({ failedWrites, failedCreates }: Report): FailedWrites[] {
+  // A stored report may have only the creates.
+  return failedWrites ?? failedCreates.map((row) => ({ ...row, verb: 'create', lastSeen: row.firstSeen }));
+}
+
+export function failedWritesTable(report: Report, files: FileNaming, clock: Clock): Table {
   return {
-    title: 'Creates that failed for other reasons',
-    introduction: 'These creates were not seen to land. No race is involved, so they are not findings.',
-    head: ['Client', 'Cause', 'Objects', 'Such as', 'First at'],
-    rows: failedCreates.map(({ client, code, label, objectCount, objects, source }) => [
-      describeClient(client),
-      `${code} ${label}`,
-      objectCount,
-      listed(objects.slice(0, 3).map(describeObject)),
-      files.place(source),
+    title: 'Writes that failed for other reasons',
+    introduction: 'These requests were not seen to succeed. They fit no rule, so they are not findings.',
+    head: ['Client', 'Request', 'Cause', 'Times', `When (${clock.zone})`, 'First at'],
+    rows: failedWritesOf(report).map((row) => [
+      describeClient(row.client),
+      `${row.verb} ${describeObjects(row)}`,
+      `${row.code} ${row.label}${row.message ? ` (${row.message.replace('Internal error occurred: ', '')})` : ''}`,
+      row.requests,
+      clock.span(row.firstSeen, row.lastSeen),
+      files.place(row.source),
     ]),
   };
+}
+
+function describeObjects({ objects, objectCount }: FailedWrites): string {
+  const more = objectCount > objects.length ? ` and ${digits(objectCount - objects.length)} more` : '';
+  return objects.map(describeObject).join(', ') + more;
 }
 
 export function ignoresTable({ ignores }: Report): Table {

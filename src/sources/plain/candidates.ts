@@ -77,6 +77,13 @@ function fits(candidate: Candidate, writes: Write[]): boolean {
         writes.filter((write) => has(write, Trait.mayCreate) && !has(write, Trait.byComponent)).length >=
           candidate.times
       );
+    case 'missed': {
+      const own = writes.filter((write) => !has(write, Trait.byComponent));
+      return (
+        own.some((write) => has(write, Trait.landed)) &&
+        own.filter((write) => has(write, Trait.missed)).length >= candidate.times
+      );
+    }
     case 'surplus':
       return false;
   }
@@ -98,13 +105,13 @@ export class CandidateFinder {
   readonly #deletes = new Set<number>();
 
   /** All that `note` looks at. */
-  readonly toNote: Preselection = { traits: Trait.edit | Trait.delete | Trait.nameless };
+  readonly toNote: Preselection = { traits: Trait.edit | Trait.delete | Trait.nameless | Trait.missed };
 
   /** The first reading notes where a candidate may be, so that the second keeps few writes. */
   note(write: Summary): void {
     if (has(write, Trait.nameless)) {
       if (!has(write, Trait.byComponent)) this.#creators.set(creatorOf(write), null);
-    } else if (has(write, Trait.delete)) {
+    } else if (has(write, Trait.delete) || (has(write, Trait.missed) && !has(write, Trait.byComponent))) {
       const object = hashObject(write);
       if (this.#deletes.size === this.#deletes.add(object).size) this.#objects.set(object, null);
     } else if (isOwnEdit(write) && has(write, Trait.hasResponse)) {
@@ -119,7 +126,7 @@ export class CandidateFinder {
   }
 
   add(write: Summary): void {
-    if (write.traits & (Trait.landed | Trait.mayCreate)) keep(this.#objects, hashObject(write), write);
+    if (write.traits & (Trait.landed | Trait.mayCreate | Trait.missed)) keep(this.#objects, hashObject(write), write);
     const createsOrDeletes = (write.traits & (Trait.delete | Trait.nameless)) !== 0;
     if (createsOrDeletes && !has(write, Trait.byComponent)) keep(this.#creators, creatorOf(write), write);
   }

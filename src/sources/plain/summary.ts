@@ -27,6 +27,8 @@ export enum Trait {
   terminating = 1 << 13,
   byComponent = 1 << 14,
   patch = 1 << 15,
+  /** A get that was answered 404, and is not on a routine target. */
+  missed = 1 << 16,
 }
 
 /** The requests that have any of these traits or are on any of these objects, by `hashObject`. */
@@ -87,6 +89,7 @@ function traitsOf({ event, hasResponse }: AuditRecord): number {
     (landed && verb === 'delete' ? Trait.delete : 0) |
     (verb === 'deletecollection' ? Trait.deleteCollection : 0) |
     (verb === 'patch' ? Trait.patch : 0) |
+    (verb === 'get' && code === 404 && !routine ? Trait.missed : 0) |
     (routine ? Trait.routine : 0) |
     (event.subresource === '' ? 0 : Trait.subresource) |
     (isService(event.object) ? Trait.service : 0) |

@@ -90,7 +90,7 @@ export function classesOf(sql: Dialect, patterns: readonly RequestPattern[]): Re
   const write = "verb IN ('create', 'update', 'patch', 'delete')";
   return {
     [WRITE]: write,
-    [FAILED_WRITE]: `${write} AND code >= 400 AND (code <> 404 OR verb = 'create')`,
+    [FAILED_WRITE]: `${write} AND code >= 400 AND (code <> 404 OR verb <> 'delete')`,
     component: isComponent(sql),
     routine: isRoutine(sql),
     asked: anyOf(patterns.map((pattern) => fitsPattern(sql, pattern))),

@@ -33,7 +33,7 @@ export type Columns = Record<
   | 'reason'
   | 'message'
   | 'dry_run'
-  /** Told without parsing, so that the first scan can pass over most rows. False where it cannot be. */
+  /** A read that did not get 404. Told without parsing, so that the first scan can pass over most rows. False where it cannot be. */
   | 'surely_read'
   | 'has_request'
   | 'has_response'

@@ -182,7 +182,7 @@ function recordColumns(typed: boolean): Omit<Columns, 'remains'> {
       entry.dry_run,
       `COALESCE(${sql.matches('r.requestURI', /[?&]dryRun=All(?:&|$)/)} OR (r.verb = 'delete' AND ${inRecord('.requestObject.dryRun[0]')} IS NOT NULL), FALSE)`,
     ),
-    surely_read: sql.matches('line', /^\{[^{]*"verb":"(?:get|list|watch)"/),
+    surely_read: `${sql.matches('line', /^\{[^{]*"verb":"(?:get|list|watch)"/)} AND strpos(line, '404') = 0`,
     has_request: sql.matches('line', /"request(?:[Oo]bject)?": ?(?:\{|\[)/),
     has_response: sql.matches('line', /"response(?:[Oo]bject)?": ?(?:\{|\[)/),
     record: 'line',

@@ -51,6 +51,8 @@ function isCandidate(candidate: Candidate): string {
       const made = "changed AND NOT component AND (verb = 'create' OR code = 201 OR gke AND verb = 'patch')";
       return `(${onObject("changed AND verb = 'delete'")} >= ${candidate.times} AND ${onObject(made)} >= ${candidate.times})`;
     }
+    case 'missed':
+      return `(${onObject("verb = 'get'")} >= ${candidate.times} AND ${onObject('changed AND NOT component')} > 0)`;
     case 'surplus': {
       const lately = `PARTITION BY cluster, api_group, resource, namespace, username ORDER BY ended RANGE BETWEEN ${candidate.seconds * SECOND + SKEW} PRECEDING AND ${SKEW} FOLLOWING`;
       return `(changed AND NOT component AND verb = 'delete' AND ${countOver("verb = 'create' AND unnamed", lately)} >= 2)`;
@@ -102,7 +104,7 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         wants_steps: wanting(needs, 'next-steps'),
       },
       'FROM classified',
-      `WHERE code > 0 AND (asked OR NOT surely_read AND ${WRITE} AND NOT routine AND NOT dry_run)`,
+      `WHERE code > 0 AND (asked OR NOT surely_read AND (${WRITE} OR verb = 'get' AND code = 404 AND NOT component) AND NOT routine AND NOT dry_run)`,
     ),
     compared: select(
       {

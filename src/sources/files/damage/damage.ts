@@ -1,3 +1,4 @@
+import { groupsOf } from '../../../audit/collections.js';
 import type { Flaw } from '../../../audit/flaw.js';
 import type { Gap } from '../../../audit/gap.js';
 import { parseResourceName } from '../../../records/gke.js';
@@ -71,6 +72,20 @@ export function describeDamage(line: number, flaw: Flaw, text: string, before: n
 export interface FileTimes {
   earliest: number;
   latest: number;
+}
+
+/** This many damaged records in a row, or as a hundredth of a file, are no longer a record here and there. */
+const MANY_DAMAGED = 10;
+
+/** Those pieces of a file's damage that may have taken any number of records. */
+export function ofUnknownLength(damage: readonly Damage[], goodRecords: number): Set<Damage> {
+  const losses = damage.filter(({ loss }) => loss !== 'none');
+  if (goodRecords === 0 || losses.length >= Math.max(MANY_DAMAGED, goodRecords / 100)) return new Set(losses);
+  const rows = groupsOf(losses, ({ before, after }) => `${before} ${after}`);
+  return new Set([
+    ...losses.filter(({ loss, breaksOff }) => loss !== 'record' || breaksOff),
+    ...rows.filter(({ length }) => length >= MANY_DAMAGED).flat(),
+  ]);
 }
 
 /** The stretch of time in which a piece of damage may have swallowed requests. */

@@ -20,6 +20,8 @@ import { hashPair, hashText, Trait } from '../../plain/summary.js';
 import { WriteTimer } from '../../plain/write-times.js';
 import type { Batch, LogSource } from '../../source.js';
 import type { FileSet } from '../passes/file-set.js';
+import type { FileRead } from '../passes/read.js';
+import type { Piece } from './indexing/indexer.js';
 import { Kernel } from './indexing/kernel.js';
 import { Groups } from './lookup/groups.js';
 import { interner } from './lookup/interner.js';
@@ -34,6 +36,8 @@ class FastSource implements LogSource {
   readonly #loader: Loader;
   readonly #intern = interner();
   #index!: RecordIndex;
+  #reads: FileRead<Piece>[] | undefined;
+  #surveying: Promise<Survey> | undefined;
   #survey!: Survey;
   /** For each entry, whether an answer has held its record. */
   #returned = new Uint8Array();
@@ -44,10 +48,21 @@ class FastSource implements LogSource {
     this.#loader = new Loader(files);
   }
 
-  async survey(): Promise<Survey> {
-    const reads = await indexFiles(this.#files, this.#kernel).finally(() => this.#kernel.release());
+  keepOnly(files: ReadonlySet<string>): void {
+    this.#files.keepOnly(files);
+    this.#surveying = undefined;
+  }
+
+  survey(): Promise<Survey> {
+    this.#surveying ??= this.#surveyKept();
+    return this.#surveying;
+  }
+
+  async #surveyKept(): Promise<Survey> {
+    this.#reads ??= await indexFiles(this.#files, this.#kernel).finally(() => this.#kernel.release());
+    const reads = this.#reads;
     this.#survey = this.#files.survey(reads.flatMap(({ members }) => members));
-    const index = new RecordIndex(reads, this.#files.store);
+    const index = new RecordIndex(reads, this.#files.store, (file) => this.#files.keeps(file));
     this.#index = index;
     this.#returned = new Uint8Array(index.size);
 

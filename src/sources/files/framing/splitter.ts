@@ -237,7 +237,7 @@ export class Splitter {
         return this.#open(at);
       case 'incomplete':
         if (oversized) return this.#damaged(at, grammar, FLAWS.oversized);
-        return this.#final ? this.#damaged(at, grammar, FLAWS.cutByEnd) : WAIT;
+        return this.#final ? this.#damaged(at, grammar, this.depth > 0 ? FLAWS.cutInList : FLAWS.cutByEnd) : WAIT;
       case 'too-deep':
         return this.#damaged(at, grammar, FLAWS.tooDeep);
       case 'broken':

@@ -30,6 +30,7 @@ export class FileSet {
   arrived: Promise<unknown> = Promise.resolve();
   readonly #inputs: readonly Input[];
   readonly #discovery: Discovery;
+  #kept: ReadonlySet<string> | undefined;
   readonly #files: OpenFile[] = [];
   readonly #changed = new Set<OpenFile>();
   #surveyed: { survey: Survey; members: readonly SurveyedMember[] } | undefined;
@@ -72,10 +73,19 @@ export class FileSet {
     return { spoolFolder: () => this.spool.folder, onRead };
   }
 
+  keepOnly(files: ReadonlySet<string>): void {
+    this.#kept = files;
+  }
+
+  keeps(file: string): boolean {
+    return this.#kept?.has(file) ?? true;
+  }
+
   /** Ends the first pass. */
-  survey(members: readonly SurveyedMember[]): Survey {
-    refuseWithoutRecords(this.#inputs, this.#discovery, [...members]);
-    passOverOldEvidence(members, this.#discovery);
+  survey(all: readonly SurveyedMember[]): Survey {
+    refuseWithoutRecords(this.#inputs, this.#discovery, [...all]);
+    passOverOldEvidence(all, this.#discovery);
+    const members = all.filter(({ name }) => this.keeps(name));
     const logs = members.filter(({ diagnosis }) => !diagnosis);
     const survey = { ...joinFacts(logs.map(({ facts }) => facts)), files: [], passedOver: [], gaps: [] };
     this.#surveyed = { survey, members };
@@ -96,7 +106,9 @@ export class FileSet {
   /** Ends every pass: one may have found more damage, or a file may have changed under it. */
   updateSurvey(): void {
     if (!this.#surveyed) return;
-    const { gaps, ...provenance } = provenanceOf(this.#surveyed.members, this.#discovery);
+    const unread = this.#discovery.unread.filter(({ file }) => this.keeps(file));
+    const notFiles = this.#discovery.notFiles.filter(({ file }) => this.keeps(file));
+    const { gaps, ...provenance } = provenanceOf(this.#surveyed.members, { unread, notFiles });
     const changed = this.#files.filter((file) => !this.isIntact(file));
     Object.assign(this.#surveyed.survey, provenance, { gaps: [...gaps, ...changed.map(changedGap)] });
   }

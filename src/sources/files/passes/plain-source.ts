@@ -19,12 +19,9 @@ function readRecords(attempt: Attempt, content: boolean, onRecord: (record: Audi
   return readMember(attempt, new RecordReader({ file: member.name, timestamps, content, onRecord }));
 }
 
-async function surveyMember(attempt: Attempt, finder: CandidateFinder): Promise<SurveyedMember> {
+async function surveyMember(attempt: Attempt): Promise<SurveyedMember> {
   const surveyor = new Surveyor();
-  const read = await readRecords(attempt, false, (record) => {
-    surveyor.add(record);
-    finder.note(summarise(record));
-  });
+  const read = await readRecords(attempt, false, (record) => surveyor.add(record));
   const facts = surveyor.finish();
   for (const event of facts.failures) settleSource(event, read);
   return { ...read, facts };
@@ -33,29 +30,35 @@ async function surveyMember(attempt: Attempt, finder: CandidateFinder): Promise<
 /** Files with no shortcut: each question reads them all again, and parses every record. */
 export class PlainSource implements LogSource {
   readonly #files: FileSet;
-  readonly #finder = new CandidateFinder();
   readonly #surveyed: FileRead<SurveyedMember>[] = [];
 
   constructor(files: FileSet) {
     this.#files = files;
   }
 
+  keepOnly(files: ReadonlySet<string>): void {
+    this.#files.keepOnly(files);
+  }
+
   async survey(): Promise<Survey> {
+    if (this.#surveyed.length === 0) await this.#readAll();
+    return this.#files.survey(this.#surveyed.flatMap(({ members }) => members));
+  }
+
+  async #readAll(): Promise<void> {
     const tasks = this.#files.open();
     await this.#files.arrived;
     const workplace = this.#files.workplace(1);
-    for (const task of tasks)
-      this.#surveyed.push(await readFile(task, workplace, (attempt) => surveyMember(attempt, this.#finder)));
-    return this.#files.survey(this.#surveyed.flatMap(({ members }) => members));
+    for (const task of tasks) this.#surveyed.push(await readFile(task, workplace, surveyMember));
   }
 
   async eachRecord(visit: (record: AuditRecord) => void, content = false): Promise<void> {
     const workplace = this.#files.workplace(2);
     for (const { task, members } of this.#surveyed) {
-      if (!this.#files.isIntact(task.file)) continue;
+      if (!this.#files.isIntact(task.file) || !members.some(({ name }) => this.#files.keeps(name))) continue;
       await readFile(task, workplace, (attempt) =>
         readRecords(attempt, content, (record) => {
-          if (members[attempt.place]?.diagnosis) return;
+          if (members[attempt.place]?.diagnosis || !this.#files.keeps(attempt.member.name)) return;
           settleSource(record.event, members[attempt.place] ?? { recordsAreLines: false });
           visit(record);
         }),
@@ -78,10 +81,12 @@ export class PlainSource implements LogSource {
   }
 
   async *bodies(candidates: readonly Candidate[]): AsyncIterable<Batch> {
-    if (candidates.length === 0 || !this.#finder.toAdd) return;
-    await this.eachRecord((record) => this.#finder.add(summarise(record)));
+    const finder = new CandidateFinder();
+    await this.eachRecord((record) => finder.note(summarise(record)));
+    if (!finder.toAdd) return;
+    await this.eachRecord((record) => finder.add(summarise(record)));
     const { store } = this.#files;
-    for (const { of, groupOf } of this.#finder.finish(candidates)) {
+    for (const { of, groupOf } of finder.finish(candidates)) {
       // A group's requests can stand anywhere in the log, so they wait in the store until all have been seen.
       const batches = new Batches<Stored>();
       await this.eachRecord((record) => {

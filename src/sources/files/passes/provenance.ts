@@ -5,7 +5,7 @@ import { listed } from '../../../text/counts.js';
 import type { Provenance } from '../../memory.js';
 import type { RecordFacts } from '../../plain/survey.js';
 import { cutExports, type FilePage } from '../damage/cut-exports.js';
-import { gapOf } from '../damage/damage.js';
+import { gapOf, ofUnknownLength } from '../damage/damage.js';
 import { mayBeLog } from '../inputs/diagnosis.js';
 import type { Discovery } from '../inputs/discover.js';
 import type { MemberRead } from './read.js';
@@ -35,9 +35,12 @@ function gapsIn(member: SurveyedMember): Gap[] {
   const earliest = spans.reduce((time, span) => Math.min(time, span.earliest), Infinity);
   const latest = spans.reduce((time, span) => Math.max(time, span.latest), -Infinity);
   const cluster = clusterOf(member);
+  const long = ofUnknownLength(damage, member.records);
   const gaps = damage.flatMap((one): Gap[] => {
     const gap = gapOf(one, { earliest, latest });
-    return gap ? [{ kind: 'damage', reason: one.reason, source: { file, line: one.line }, cluster, ...gap }] : [];
+    const length = long.has(one) && { unknownLength: true as const };
+    const source = { file, line: one.line };
+    return gap ? [{ kind: 'damage', reason: one.reason, source, cluster, ...gap, ...length }] : [];
   });
   const lacking = Object.keys(columns).filter((name) => columns[name] === false);
   if (lacking.length === 0) return gaps;
@@ -56,7 +59,10 @@ function pagesOf(members: readonly SurveyedMember[]): FilePage[] {
 }
 
 /** The one place where what was read of the files becomes the survey's files and gaps. */
-export function provenanceOf(members: readonly SurveyedMember[], { unread, notFiles }: Discovery): Provenance {
+export function provenanceOf(
+  members: readonly SurveyedMember[],
+  { unread, notFiles }: Pick<Discovery, 'unread' | 'notFiles'>,
+): Provenance {
   return {
     files: members.filter(({ diagnosis }) => !diagnosis).map(summaryOf),
     passedOver: [

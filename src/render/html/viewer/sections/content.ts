@@ -1,7 +1,7 @@
 import type { Finding } from '../../../../report/types.js';
 import { narrowed } from '../../../wording/incidents.js';
 import { faultsTable, goneAnswers, pastedAnswers, runsTable } from '../../../wording/questions.js';
-import { failedCreatesTable, ignoresTable, refusalsTable } from '../../../wording/tables.js';
+import { failedWritesTable, ignoresTable, refusalsTable } from '../../../wording/tables.js';
 import { type Content, element, focusOn } from '../element.js';
 import { type Filter, fits, termsOf } from '../filter.js';
 import { type Page, pageSize } from '../page.js';
@@ -27,10 +27,10 @@ export function incidentsHeading(controls?: HTMLElement): HTMLElement {
 }
 
 function wholeLogTables(page: Page, filtered: boolean): Content {
-  const { report, files } = page;
+  const { report, files, clock } = page;
   if (filtered)
     return element('p', 'lead', 'The tables of refused writes count the whole log, so a filter hides them.');
-  return [refusalsTable(report), failedCreatesTable(report, files), ignoresTable(report)].map((one) =>
+  return [refusalsTable(report), failedWritesTable(report, files, clock), ignoresTable(report)].map((one) =>
     tableSection(page, one),
   );
 }

@@ -2,6 +2,7 @@ import type { Report } from '../../../../report/types.js';
 import { count, digits, listed } from '../../../../text/counts.js';
 import { describeGap, GAPS_TITLE, gapsByRemedy, scopeOf } from '../../../wording/coverage.js';
 import type { NumberedIncident } from '../../../wording/incidents.js';
+import { failedWritesOf } from '../../../wording/tables.js';
 import { type Content, element } from '../element.js';
 import { type Filter, termsOf } from '../filter.js';
 import { type Page, pageSize } from '../page.js';
@@ -9,11 +10,12 @@ import { adviceBox } from './advice.js';
 
 const MOST_GAPS = 10;
 
-function toneOf({ summary, coverage, failedCreates }: Report): string {
+function toneOf(report: Report): string {
+  const { summary, coverage } = report;
   if (summary.errors > 0) return 'error';
   if (summary.warnings > 0 || coverage.complete === false || coverage.notes.some(({ blind }) => blind))
     return 'warning';
-  return summary.ignored + summary.filtered + failedCreates.length > 0 ? 'neutral' : 'clean';
+  return summary.ignored + summary.filtered + failedWritesOf(report).length > 0 ? 'neutral' : 'clean';
 }
 
 function aside(className: string, heading: string, items: Content[]): Content {

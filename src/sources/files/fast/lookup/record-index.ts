@@ -61,12 +61,12 @@ export class RecordIndex {
   #page!: PlacedPage;
   #position = 0;
 
-  constructor(reads: readonly FileRead<Piece>[], store: Store) {
+  constructor(reads: readonly FileRead<Piece>[], store: Store, keeps: (file: string) => boolean) {
     this.#store = store;
     for (const { task, members } of reads) {
       for (const [place, member] of members.entries()) {
         for (const page of member.diagnosis ? [] : member.index) {
-          this.#pages.push({ ...page, task, member, place, before: this.size });
+          if (keeps(member.name)) this.#pages.push({ ...page, task, member, place, before: this.size });
           this.size += page.entries.length / ENTRY_BYTES;
         }
       }

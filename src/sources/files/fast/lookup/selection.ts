@@ -65,6 +65,8 @@ export function scansFor(selection: Selection, claimants: readonly ObjectRef[], 
   const scans = patterns.map((pattern): Scan => [{ traits: Trait.answered }, patternTest(pattern, survey)]);
   if (objects.length > 0) scans.push([{ objects: named }, isNamed]);
   if (claims.length > 0) scans.push([{ traits: Trait.service }, mayClaim]);
+  const namespaces = hashText('namespaces');
+  if (selection.namespaceWrites) scans.push([{ traits: Trait.write }, ({ resource }) => resource === namespaces]);
   if (users.length > 0) scans.push([{ traits: ANY_TRAIT }, userTest(users)]);
   if (serverFailures.length > 0) scans.push([{ traits: Trait.failedWrite }, serverTest(joinedSpans(serverFailures))]);
   return scans;
