@@ -11,16 +11,18 @@ export function isHelmRelease({ name }: ObjectRef): boolean {
 }
 
 /** How to get the write sent once more. Only a tool has a command to run again, and "helm install" refuses to be. */
-export function sendAgain({ client }: AuditEvent): string {
+export function sendAgain({ client, verb }: AuditEvent): string {
+  // An update carries the whole object, so the old one would undo what was written since.
+  const afresh = verb === 'update' ? ', from a fresh copy of the object' : '';
   switch (programOf(client)) {
     case 'kubectl':
-      return 'run the kubectl command again';
+      return `run the kubectl command again${afresh}`;
     case 'helm':
       return 'run "helm upgrade --install"';
     case 'terraform':
       return 'apply the configuration again';
     default:
-      return `have ${shortName(client)} send the write again`;
+      return `have ${shortName(client)} send the write again${afresh}`;
   }
 }
 
@@ -28,10 +30,10 @@ export function sendAgain({ client }: AuditEvent): string {
 export function adopt(write: AuditEvent): string | undefined {
   const program = programOf(write.client);
   if (program === 'terraform') {
-    return 'Applying again would fail again, since the object is not in this state. Import it, or remove it from this configuration, and check its content:';
+    return 'Applying again would fail again, since the object is not in this state. If someone else manages it, read it as data here. Import it only if nobody does, and read the plan before applying. See whose it is:';
   }
   if (program !== 'helm' || isHelmRelease(write.object)) return undefined;
-  return 'Helm will not take over an object of another release, so leave it out of one of the charts. See whose it is:';
+  return 'Helm will not take over an object of another release, so leave it out of the chart that was refused, and keep it in the one that made it. See whose it is:';
 }
 
 export function capitalised(sentence: string): string {

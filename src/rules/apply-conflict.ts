@@ -8,17 +8,17 @@ import { fromSilence } from './wording.js';
 export const applyConflict = onRefusal({
   id: 'apply-conflict',
   title: 'Server-side apply was refused over field ownership',
-  fix: 'Decide who owns each field. Leave it out of the applied object if the other manager should; apply with force if this one should.',
+  fix: "Leave the other manager's fields out of the applied object, or send the values that they have. Force overwrites every field in conflict, so use it only once that manager's owner has agreed.",
   advice: {
-    kubectl: 'With kubectl, that is --force-conflicts.',
-    helm: 'With Helm 4, that is --force-conflicts.',
+    kubectl: 'With kubectl, see what would be overwritten first: "kubectl diff --server-side --force-conflicts".',
+    helm: 'With Helm 4, put the live values in the chart. Once agreed, --force-conflicts takes the fields of all its objects.',
     'client-go':
-      'This client is client-go: pass client.ForceOwnership, as a controller should for the fields that it owns.',
-    fabric8: 'This client is fabric8: call forceConflicts() before serverSideApply().',
+      'This client is client-go: once agreed, pass client.ForceOwnership, on an object that has only the fields that it owns.',
+    fabric8: 'This client is fabric8: once agreed, call forceConflicts() before serverSideApply().',
     python:
-      'This client is Python: pass force=True to the patch. With Ansible, set force_conflicts under server_side_apply.',
-    terraform: 'With kubernetes_manifest, set force_conflicts in its field_manager block.',
-    pulumi: 'With Pulumi, set the annotation pulumi.com/patchForce.',
+      'This client is Python: once agreed, pass force=True to the patch, or in Ansible force_conflicts under server_side_apply.',
+    terraform: 'With kubernetes_manifest, once agreed, set force_conflicts in its field_manager block for one apply.',
+    pulumi: 'With Pulumi, once agreed, set the annotation pulumi.com/patchForce for one update.',
   },
   contended: 'object',
   needs: { failures: { 'field-manager': [], 'stale-version': [] } },
@@ -47,7 +47,10 @@ export const applyConflict = onRefusal({
           'None of the apply took effect, and this user did not force or correct it afterwards. A plain retry cannot help.',
         cause: `Two field managers want different values for ${fields}.`,
         caveats: [unexplained && 'The server logged no message, so the Conflict may have another cause.'],
-        now: { text: 'See who owns what, then apply again:', command: `${check} -o yaml --show-managed-fields` },
+        now: {
+          text: 'See who owns each field and what they set, before you apply again:',
+          command: `${check} -o yaml --show-managed-fields`,
+        },
       }),
     };
   },

@@ -2,6 +2,7 @@ import { dependentsOf, reactionOf } from './next-steps.js';
 import { onRefusal } from './on-refusal.js';
 import { createsOnQuota, lostOnQuota, QUOTA_NEEDS, quotaEvidence, quotaNote } from './quota.js';
 import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './quota-advice.js';
+import { lastTry, retried } from './retries.js';
 import { fromSilence, outcomeOf, recovery, recoveryProof, rerun } from './wording.js';
 
 export const conflictAbandoned = onRefusal({
@@ -12,7 +13,7 @@ export const conflictAbandoned = onRefusal({
   contended: 'quota',
   needs: QUOTA_NEEDS,
   judge(episode, log) {
-    // A client that did retry was turned away for another reason.
+    // Its next try was turned away for another reason.
     if (!lostOnQuota(episode, log) || outcomeOf(episode) !== 'lost' || episode.retry) return undefined;
     return {
       confidence: fromSilence(episode),
@@ -30,11 +31,22 @@ export const conflictAbandoned = onRefusal({
         const next = reactionOf(episode, log, dependents.proof[0]?.event);
         const reaction = whole ? next.reaction : undefined;
         const stopped = reaction === 'stopped';
-        const gaveUp = episode.stopped
-          ? 'gave the write up, as this client does on an error'
-          : `${stopped ? 'stopped: it wrote nothing more there, and ' : ''}did not send the write again`;
+        const again = retried(episode);
+        const gaveUp =
+          episode.stopped && !again
+            ? 'gave the write up, as this client does on an error'
+            : `${stopped && !again ? 'stopped: it wrote nothing more there, and ' : ''}${lastTry(episode, { times, whole }, 'did not send the write again')}`;
+        const did = again
+          ? 'gave up retrying'
+          : reaction === 'went-on'
+            ? 'went on without it'
+            : stopped
+              ? 'stopped'
+              : times
+                ? 'gave up'
+                : 'did not retry';
         return {
-          because: `${quota.because}, and ${whole ? `the client ${reaction === 'went-on' ? 'went on without it' : stopped ? 'stopped' : 'did not retry'}` : 'no retry is in this log'}`,
+          because: `${quota.because}, and ${whole ? `the client ${did}` : `no ${times ? 'later try' : 'retry'} is in this log`}`,
           explanation:
             `${who} got 409 Conflict${times} and ${gaveUp}. The Conflict came from ${quota.name}, so nothing had been ` +
             `written.${whole ? next.text + dependents.text : ''}${recovery(episode)}`,
@@ -46,11 +58,11 @@ export const conflictAbandoned = onRefusal({
             whole && next.caveat,
             !reads &&
               episode.creating &&
-              'This log has no reads of this resource, so it cannot tell whether the client took the Conflict for ' +
-                '"already exists" and read the object back, or whether the object is older than the log.',
+              `This log has no reads of this resource, so it cannot tell whether the client ${again ? '' : 'took the Conflict for "already exists" and '}` +
+                'read the object back, or whether the object is older than the log.',
           ],
           now: rerun(episode, check),
-          fix: quotaFixFor(episode.last),
+          fix: quotaFixFor(episode),
         };
       },
     };

@@ -1,7 +1,8 @@
 import { dependentsOf } from './next-steps.js';
 import { onRefusal } from './on-refusal.js';
 import { lostOnQuota, QUOTA_NEEDS, quotaEvidence, quotaNote } from './quota.js';
-import { QUOTA_ADVICE, QUOTA_FIX } from './quota-advice.js';
+import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './quota-advice.js';
+import { lastTry, retried } from './retries.js';
 import { misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './wording.js';
 
 export const conflictMisreadAsExists = onRefusal({
@@ -28,21 +29,27 @@ export const conflictMisreadAsExists = onRefusal({
         ...dependentsOf(episode, log).proof,
         ...recoveryProof(episode),
       ],
-      tell({ who, times, check }) {
+      tell({ who, times, check, whole }) {
+        const again = retried(episode);
+        const ended = `${lastTry(episode, { times, whole }, 'did not retry')}${retriedLate ? ' at the time' : ''}`;
         const quota = quotaEvidence(episode, log);
         const dependents = dependentsOf(episode, log);
         return {
-          because: `${quota.because}, taken for "already exists"`,
+          because: `${quota.because}, ${again ? 'retried, and in the end ' : ''}taken for "already exists"`,
           explanation:
-            `${who} got 409 Conflict${times}, ${did} (404) and did not retry${retriedLate ? ' at the time' : ''}, as a client does that takes every 409 for ` +
+            `${who} got 409 Conflict${times}, ${did} (404) and ${ended}, as a client does that takes ${again ? 'the last' : 'every'} 409 for ` +
             `"already exists". The Conflict came from ${quota.name}, so nothing had been written.${dependents.text}${recovery(episode)}`,
           related: [...quota.related, ...dependents.related],
           cause: quota.cause,
           caveats: [
             quota.caveat,
+            again && 'A loop that looks for the object after each refusal, and runs out of tries, would look the same.',
             retriedLate && 'A client that waits longer than --window between tries would look the same.',
           ],
           now: rerun(episode, check),
+          fix: again
+            ? `${quotaFixFor(episode)} Only the Status.reason AlreadyExists says that the object is there.`
+            : undefined,
         };
       },
     };

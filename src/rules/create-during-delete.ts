@@ -1,6 +1,7 @@
 import { isCreate, succeeded, wrote } from '../audit/event.js';
 import { sendAgain } from './advice.js';
 import { onRefusal } from './on-refusal.js';
+import { retried } from './retries.js';
 import { between, fromSilence, proof, recovery, recoveryProof, rerun } from './wording.js';
 
 export const createDuringDelete = onRefusal({
@@ -51,11 +52,14 @@ export const createDuringDelete = onRefusal({
         because: 'AlreadyExists came from a terminating object',
         explanation:
           `${who} got 409 AlreadyExists${times} from an object that was being deleted${deletion ? ` (${between(deletion, first)} after its delete)` : ''}` +
-          `${step ? ', wrote to that one,' : ''} and never created it again. Whatever the old object holds goes with it.${recovery(episode)}`,
+          `${step ? ', wrote to that one,' : ''} and ${retried(episode) ? 'sent its last try before that one was gone' : 'never created it again'}. Whatever the old object holds goes with it.${recovery(episode)}`,
         cause: `A delete returns before the object is gone. ${what} was still terminating when it was created again.`,
         caveats: [
           !said && 'No message says that the object was terminating; that is inferred from the delete before it.',
         ],
+        fix: retried(episode)
+          ? 'The delete outlasted the tries. Wait until a get returns 404 before creating again, or allow more tries and a longer backoff.'
+          : undefined,
         now: landing
           ? rerun(episode, check)
           : { text: `Wait until the old object is gone and ${sendAgain(last)}, then check:`, command: check },

@@ -7,6 +7,7 @@ import { isPoint, overlaps } from '../history/order.js';
 import { SECOND } from '../text/time.js';
 import { adopt, isHelmRelease, sendAgain } from './advice.js';
 import { onRefusal } from './on-refusal.js';
+import { retried } from './retries.js';
 import { between, proof } from './wording.js';
 
 const RACE_WINDOW = 5 * SECOND;
@@ -18,29 +19,31 @@ function ignoresOnPurpose({ client, object }: Episode): boolean {
 
 function whatNow(loser: AuditEvent, same: boolean | undefined): string {
   if (isHelmRelease(loser.object))
-    return `The losing run changed nothing. If it is still wanted, ${sendAgain(loser)} once the other is done:`;
+    return `The losing run changed nothing, and repeating it replaces what the other deployed. Compare the two with "helm get values" and "helm get manifest". If it is still wanted, ${sendAgain(loser)} once the other is done:`;
   if (same) return 'The object is as both wanted it. If the loser had more to do, run that again:';
-  return `Check that the content is the intended one, and if not, apply the loser's over it:`;
+  return "Keep the winner's content. Add what the loser needs to a fresh copy, and settle with the winner any field on which they differ:";
 }
 
 /** Neither Helm nor Terraform can be told to go on after AlreadyExists. */
 function fixFor({ client, object }: AuditEvent): string | undefined {
   const program = programOf(client);
-  if (program === 'terraform') return 'Let one configuration own the object, and read it as data in the others.';
+  if (program === 'terraform')
+    return 'Let the configuration that made the object own it, and read it as data in the others.';
   if (program !== 'helm') return undefined;
   return isHelmRelease(object)
     ? 'Never run Helm twice at once for one release: put the runs in one concurrency group, or behind a lock.'
-    : 'Let one release own the object, and install it before the others.';
+    : 'Let the release that made the object own it, and install that before the others.';
 }
 
 export const createRace = onRefusal({
   id: 'create-race',
   title: 'Two clients created one object at once, and the loser stopped',
-  fix: 'Use server-side apply, or follow AlreadyExists with a patch. Or create shared objects once, before the parallel runs.',
+  fix: 'Create shared objects once, before the parallel runs. Or on AlreadyExists read the object, and add to that copy. Or use server-side apply, with a field manager for each writer.',
   advice: {
-    kubectl: 'With kubectl, use "kubectl apply --server-side", which creates or updates in one request.',
+    kubectl:
+      'With kubectl, use "kubectl apply --server-side --field-manager=NAME", with a NAME for each job: under one name, the later run removes what the earlier set.',
     'client-go':
-      'This client is client-go: return the error so that the request is queued again, and let the next pass update.',
+      'This client is client-go: return the error so that the request is queued again, and let the next pass read the object.',
   },
   contended: 'object',
   needs: { failures: { 'already-exists': [] } },
@@ -84,7 +87,7 @@ export const createRace = onRefusal({
         because: `a create race; ${same ? 'both sent the same content' : !stopped ? 'the loser may not mind' : same === false ? "the loser's content was not applied" : "the loser's command failed"}`,
         explanation:
           `${checks.length > 0 ? `A check-then-create race: ${who} found the object missing, then` : who} got 409 AlreadyExists${times}. ` +
-          `${rival} had created it ${lead}, and won. ${stopped ? 'The loser never retries a refused create, so its command failed' : 'The loser sent nothing more'}. ${content}`,
+          `${rival} had created it ${lead}, and won. ${stopped ? 'The loser never retries a refused create, so its command failed' : retried(episode) ? 'The loser only repeated its create, which cannot succeed' : 'The loser sent nothing more'}. ${content}`,
         cause: `Several runs set out to create ${what} at once. Only one create can succeed, and the others get 409 AlreadyExists.`,
         caveats: [
           same === undefined && 'The log lacks their bodies, so whether the loser sent the same content is not known.',

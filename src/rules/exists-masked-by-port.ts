@@ -17,13 +17,13 @@ export const existsMaskedByPort = onRefusal({
     'When a create is refused with "already allocated", get the Service by name, and treat it as AlreadyExists if it is ' +
     'there. Or leave the port unset.',
   advice: {
-    kubectl: 'A second "kubectl apply" succeeds, since it then finds the Service.',
+    kubectl: 'A second "kubectl apply" finds the Service and writes over it, so run "kubectl diff" first.',
     fabric8:
-      'This client is fabric8, whose createOrReplace throws on a 422 instead of replacing: use serverSideApply().',
+      'This client is fabric8, whose createOrReplace throws on a 422 instead of replacing: catch that, and get the Service.',
     'client-go':
       'This client is client-go, where apierrors.IsAlreadyExists is false for this error: check IsInvalid too.',
     python:
-      'This client is Python: handle ApiException.status 422 as well as 409. With Ansible, which looks the same, repeat the task with "until".',
+      'This client is Python: handle ApiException.status 422 as well as 409. With Ansible, which looks the same, repeat the task with "until" if every run sends the same Service.',
   },
   contended: 'port',
   needs: PORT_NEEDS,

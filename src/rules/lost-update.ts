@@ -28,7 +28,7 @@ const SIGNS: Record<StaleWrite['sign'], { shows: string; note: string; fix?: str
     shows:
       'Its patch had no resourceVersion, and replaced the whole list with one made from the list before that change',
     note: 'reads the list that it will send',
-    fix: 'A merge patch replaces a whole list. Put metadata.resourceVersion in the patch, or use a JSON Patch with a test, or server-side apply.',
+    fix: 'A merge patch replaces a whole list. Put the metadata.resourceVersion that came with the list in the patch, and on a Conflict read the list again. Or use a JSON Patch with a test.',
   },
 };
 
@@ -79,7 +79,7 @@ function suspicionOf(history: ObjectHistory, stale: StaleWrite[]): Suspicion {
       now: {
         text: restored
           ? 'The change is back; check that nothing acted while it was gone:'
-          : `Make ${shortName(theirs.client)}'s change again, then check:`,
+          : `Make ${shortName(theirs.client)}'s change again on a fresh copy, so that what was written since stays:`,
         command: `${check} -o yaml`,
       },
       fix: SIGNS[sign].fix,
@@ -99,7 +99,7 @@ export const lostUpdate: Rule<'lost-update'> = {
     fabric8: 'This client is fabric8: use edit(), and not replace(), which takes the newest version by itself.',
     kubectl: ({ write }) =>
       write.verb === 'update'
-        ? '"kubectl replace" fills in the newest version when the file has none: keep it in the file, or use "kubectl apply".'
+        ? '"kubectl replace" fills in the newest version when the file has none: start from a fresh "kubectl get -o yaml", edit that, and keep its resourceVersion in the file.'
         : undefined,
   },
   contended: 'object',

@@ -71,7 +71,7 @@ export function reactionOf(
   return {
     reaction: 'went-on',
     proof: needing ? [] : proof(write, 'next-step', `goes on to ${write.object.name}`),
-    text: ` It went on as if the object were there: ${describeDuration(pause(write))} later it sent its ${write.verb} of ${describeObject(write.object)}.`,
+    text: ` It went on ${needing ? 'as if the object were there' : 'to other work'}: ${describeDuration(pause(write))} later it sent its ${write.verb} of ${describeObject(write.object)}.`,
     caveat:
       !needing &&
       (pause(next ?? write) > SAME_PROCESS

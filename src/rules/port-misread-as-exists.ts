@@ -1,6 +1,7 @@
 import { onRefusal } from './on-refusal.js';
 import { CHOOSE_PORTS, holderEvidence, holdingOf, holdsItself, PORT_NEEDS, portOf } from './ports.js';
-import { codeOf, misstep, outcomeOf, proof, recovery, recoveryProof } from './wording.js';
+import { lastTry } from './retries.js';
+import { codeOf, misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './wording.js';
 
 export const portMisreadAsExists = onRefusal({
   id: 'port-misread-as-exists',
@@ -22,10 +23,10 @@ export const portMisreadAsExists = onRefusal({
       outcome: outcomeOf(episode),
       note: `${episode.failure.claim ?? 'the IP'} is taken`,
       proof: () => [...holder.proof, ...proof(step, 'wrong-step', note), ...recoveryProof(episode)],
-      tell: ({ who, times }) => ({
+      tell: ({ who, times, check, whole }) => ({
         because: `${port} is held by ${holder.shortName}, ${step.verb === 'get' ? 'perhaps ' : ''}taken for "already exists"`,
         explanation:
-          `${who} got ${codeOf(episode)} "already allocated"${times}, ${did} (404) and did not retry. This Service did not ` +
+          `${who} got ${codeOf(episode)} "already allocated"${times}, ${did} (404) and ${lastTry(episode, { times, whole }, 'did not retry')}. This Service did not ` +
           `exist: ${port} was held by ${holder.name}.${recovery(episode)}`,
         related: holder.related,
         cause: holder.cause,
@@ -33,7 +34,7 @@ export const portMisreadAsExists = onRefusal({
           holder.caveat,
           step.verb === 'get' && 'A careful client also reads here, and may then have reported the collision.',
         ],
-        now: holder.now,
+        now: outcomeOf(episode) === 'recovered' ? rerun(episode, check) : holder.now,
       }),
     };
   },

@@ -7,6 +7,7 @@ import { LONGEST_LEAK } from '../history/port-ledger.js';
 import { sendAgain } from './advice.js';
 import { onRefusal } from './on-refusal.js';
 import { holdingOf, PORT_NEEDS, portOf } from './ports.js';
+import { retried } from './retries.js';
 import type { Confidence } from './rule.js';
 import { between, codeOf, outcomeOf, proof, recovery, recoveryProof } from './wording.js';
 
@@ -101,6 +102,9 @@ export const portNotReleased = onRefusal({
           confidence === 'likely' &&
             "That the server held it is inferred from there being no other holder in the log; one may be in another apiserver's.",
         ],
+        fix: retried(episode)
+          ? 'The client retried while the port was still held. Wait until the old Service is gone, allow more tries and a longer backoff, or change the Service in place and keep its port.'
+          : undefined,
         now:
           outcomeOf(episode) === 'recovered'
             ? {

@@ -55,7 +55,7 @@ export function holderEvidence(episode: Episode, holding: Holding | undefined): 
         'gives the same answer for a port that it has not yet released.',
       cause: cause('something else'),
       now: {
-        text: 'Find the holder, then free the port or ask for another:',
+        text: 'Ask for another port. Its holder may be serving on this one, so free it only if its owner agrees. Find the holder:',
         command: `kubectl get services -A${pattern && ` | grep -F '${pattern}'`}`,
       },
     };
@@ -73,7 +73,9 @@ export function holderEvidence(episode: Episode, holding: Holding | undefined): 
       : proof(shown, 'cause', `shows ${service.name} holding ${claim}`),
     caveat: !taken && shown.start > episode.last.start && 'The holder is inferred from a later request on it.',
     cause: cause(name),
-    now: { text: `Ask for another port, or free ${claim} from ${name}, and ${sendAgain(episode.last)}.` },
+    now: {
+      text: `Ask for another port, and ${sendAgain(episode.last)}. ${name} may be serving on ${claim}, so free it only if its owner agrees.`,
+    },
   };
 }
 

@@ -78,7 +78,7 @@ export const retryHitsOwnObject = onRefusal({
       ],
       winner: own,
       restsOn: { loop: true, nothingSince: failed },
-      tell: ({ who, what, times }) => ({
+      tell: ({ who, what, times, check }) => ({
         because: `its AlreadyExists hides the real error, on ${other}`,
         explanation:
           `${who} created this object itself, and ${between(own, failed)} later failed on ${other}${why}. ` +
@@ -92,7 +92,10 @@ export const retryHitsOwnObject = onRefusal({
             : !shareOwner(own, failed) &&
               'That both writes come from one handler is inferred from their client and their order.',
         ],
-        now: { text: `Fix ${other} first. Then delete ${what}, so that the next retry gets past it.` },
+        now: {
+          text: `Fix ${other} first. Then have the handler go on past ${what}, or do its remaining steps by hand. That object may be in use or hold data by now, so keep it:`,
+          command: check,
+        },
       }),
     };
   },

@@ -117,6 +117,8 @@ export interface Story {
 /** A client's last write in a finding. */
 export interface Sent extends Pick<Suspicion, 'creating'> {
   write: AuditEvent;
+  /** Whether it had sent that write before, and been refused. */
+  retried: boolean;
 }
 
 export interface Rule<ID extends string = string> {

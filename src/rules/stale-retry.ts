@@ -28,12 +28,15 @@ function looksLikeCacheLag({ last, client, history }: Episode, tries: AuditEvent
 export const staleRetry = onRefusal({
   id: 'stale-retry',
   title: 'An update was retried with the same stale resourceVersion',
-  fix: 'Read the object again inside the retry loop and apply the change to that copy, or send a patch with no resourceVersion.',
+  fix: 'Read the object again inside the retry loop make the change on that copy, and send it with the resourceVersion that it came with.',
   advice: {
-    'client-go': 'This client is client-go: put the Get inside the function that is passed to retry.RetryOnConflict.',
+    'client-go':
+      'This client is client-go: put the Get and the change inside the function that is passed to retry.RetryOnConflict.',
     fabric8: 'This client is fabric8: use edit(), which reads before it writes, and retry that.',
-    python: 'This client is Python: call read_namespaced_* before each replace, or use patch_namespaced_*.',
-    kubectl: 'With kubectl, take metadata.resourceVersion out of the manifest.',
+    python:
+      'This client is Python: call read_namespaced_* before each replace, and change and send the object that it returns.',
+    kubectl:
+      'With kubectl, the file is out of date: start from a fresh "kubectl get -o yaml", edit that, and send it to "kubectl replace" with its resourceVersion.',
   },
   contended: 'object',
   needs: { failures: { 'stale-version': [] } },
@@ -65,7 +68,10 @@ export const staleRetry = onRefusal({
             'A client whose cache lags looks the same for a moment, and may then have found nothing to change.',
           reread && 'It read the object afterwards, and may have found nothing left to change.',
         ],
-        now: { text: 'Make the change again on the current object:', command: `${check} -o yaml` },
+        now: {
+          text: 'Make the change again on a fresh copy, so that what was written since stays:',
+          command: `${check} -o yaml`,
+        },
       }),
     };
   },

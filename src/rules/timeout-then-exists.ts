@@ -1,3 +1,4 @@
+import { programOf } from '../audit/programs.js';
 import { adopt } from './advice.js';
 import { onRefusal } from './on-refusal.js';
 import { between, proof } from './wording.js';
@@ -47,8 +48,8 @@ export const timeoutThenExists = onRefusal({
         ],
         now: {
           text:
-            adopt(first) ??
-            'The object is there. Let the client take it over, or delete it so that the next retry succeeds:',
+            (programOf(first.client) === 'terraform' ? adopt(first) : undefined) ??
+            'The object is there, and may be in use. Check that it is the one that was sent, and have the client go on with it:',
           command: `${check} -o yaml`,
         },
       }),

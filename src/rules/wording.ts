@@ -57,7 +57,13 @@ export function misstep(step: AuditEvent): { did: string; note: string } {
 }
 
 export function rerun(episode: Episode, command: string): Advice {
-  return outcomeOf(episode) === 'recovered'
-    ? { text: 'It was written later; check that its content is the intended one:', command }
-    : { text: `${capitalised(sendAgain(episode.last))}, then check:`, command };
+  if (outcomeOf(episode) === 'recovered')
+    return { text: 'It was written later; check that its content is the intended one:', command };
+  const again = sendAgain(episode.last);
+  return episode.creating
+    ? { text: `${capitalised(again)}, then check:`, command }
+    : {
+        text: `If the change is still wanted, ${again}. First see what others have written since:`,
+        command: `${command} -o yaml`,
+      };
 }

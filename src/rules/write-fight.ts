@@ -146,7 +146,7 @@ function overFields(history: ObjectHistory): Suspicion | undefined {
       },
       fix:
         atStake[0]?.path === 'spec.replicas'
-          ? 'Leave spec.replicas out of the manifest of an object that something else scales.'
+          ? 'Leave spec.replicas out of the manifest of an object that something else scales. The first deploy without it can reset the count to 1, so look at a diff first. With client-side apply, prevent that by giving the new manifest to "kubectl apply set-last-applied".'
           : undefined,
     }),
   };
@@ -176,7 +176,7 @@ function overExistence(history: ObjectHistory): Suspicion | undefined {
       },
       fix: collected
         ? 'Give it an owner that exists, in its own namespace and with the right UID, or none.'
-        : 'Let one client own the object: take it out of what the other prunes, or stop creating it.',
+        : "Let one client own the object: exempt it from the other's pruning, or stop creating it.",
     }),
   };
 }

@@ -1,11 +1,11 @@
 import { isKubernetesComponent } from '../audit/components.js';
 import type { AuditEvent } from '../audit/event.js';
-import { stopsOnError } from '../audit/programs.js';
+import { programOf, stopsOnError } from '../audit/programs.js';
 import { isMetadata, pathOfChange } from '../history/fields.js';
 import type { ObjectHistory } from '../history/object-history.js';
 import { isApply, type Revision, removesFinalizer, sendsContent } from '../history/revisions.js';
 import { listed } from '../text/counts.js';
-import { capitalised, sendAgain } from './advice.js';
+import { sendAgain } from './advice.js';
 import type { Rule, Suspicion } from './rule.js';
 import { between, proof } from './wording.js';
 
@@ -14,6 +14,13 @@ function wantsObject({ event, changes, previous }: Revision): boolean {
   if (event.subresource !== '' || event.verb === 'delete' || isKubernetesComponent(event.client)) return false;
   const sent = (isApply(event) || (event.verb === 'patch' && !previous)) && sendsContent(event);
   return sent || changes.some((change) => !isMetadata(change));
+}
+
+/** A patch or an update of an object that is gone gets 404. Only a write from a manifest makes it again. */
+function remake(write: AuditEvent): string {
+  const program = programOf(write.client);
+  const fromManifest = isApply(write) || program === 'helm' || program === 'terraform';
+  return fromManifest ? sendAgain(write) : 'create it again from its source, with this change';
 }
 
 function suspicionOf(history: ObjectHistory): Suspicion | undefined {
@@ -53,7 +60,10 @@ function suspicionOf(history: ObjectHistory): Suspicion | undefined {
         `${who} ${isApply(last) ? 'applied' : 'changed'} it${times}${changed && ` (${changed})`} and was told that this had worked, but the object was being deleted` +
         `${deletion ? `: its delete had come ${between(deletion, last)} earlier` : ''}. It was gone ${between(last, gone)} later, and nobody created it again.`,
       cause: `A delete returns before the object is gone. Until its finalizers are done, ${what} accepts writes as if it were there to stay.`,
-      now: { text: `${capitalised(sendAgain(last))}, then check:`, command: check },
+      now: {
+        text: `It may have been deleted on purpose. If it is still wanted, ${remake(last)}, then check:`,
+        command: check,
+      },
     }),
   };
 }
