@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { clientKey } from '../audit/client.js';
 import { groupBy } from '../audit/collections.js';
 import { isPort } from '../audit/failure.js';
 import { objectKey } from '../audit/object.js';
@@ -8,6 +9,7 @@ import { type Assessment, lastWrite } from '../findings/assess.js';
 import { distinctClients } from '../findings/story.js';
 import type { Coverage } from '../history/coverage.js';
 import type { Log } from '../history/log.js';
+import { isRetried } from '../rules/retries.js';
 import { describeDuration, SECOND, toTimestamp } from '../text/time.js';
 import type { Platform } from './export-advice.js';
 import { describeDoubt, settlementOf } from './gaps.js';
@@ -38,12 +40,14 @@ function aftermath({ outcome, continued, lead, rule, story, object }: Assessment
   return ` ${lead.creating ? `Nothing shows ${it} created` : 'It did not land'} in the ${time} of log that follow.`;
 }
 
-function adviceOf({ rule, story, suspicions }: Assessment): NonNullable<Finding['advice']> {
+function adviceOf({ rule, story, suspicions, writes }: Assessment): NonNullable<Finding['advice']> {
+  const byClient = groupBy(writes, ({ client }) => clientKey(client));
   const byText = groupBy(suspicions, (suspicion) => {
     const write = lastWrite(suspicion);
     const program = programOf(write.client);
+    const retried = isRetried(byClient.get(clientKey(write.client)) ?? []);
     const advice = program && rule.advice[program];
-    return typeof advice === 'function' ? advice({ write, creating: suspicion.creating }) : advice;
+    return typeof advice === 'function' ? advice({ write, creating: suspicion.creating, retried }) : advice;
   });
   const forClients = [...byText].flatMap(([text, same]) =>
     text

@@ -188,7 +188,7 @@ export interface Finding {
   advice?: { now: Advice; fix: string; forClients: { text: string; clients: ReportClient[] }[] };
   /** Present when the log was too partial to decide: what to export to settle it. */
   settle?: Advice;
-  /** After a write that it abandoned: whether the client stopped, or went on as if the object were there. */
+  /** After a write that it abandoned: whether the client stopped, or went on to other writes. */
   reaction?: 'stopped' | 'went-on';
   /** The fields at stake, where the finding rests on bodies. */
   fields?: FieldHistory[];
