@@ -15,7 +15,16 @@ import {
   successStories,
 } from './stories/catalogue.js';
 
-const ADVISED = ['apply-conflict', 'write-fight', 'lost-update', 'write-to-terminating'];
+const ADVISED = [
+  'apply-conflict',
+  'stale-retry',
+  'create-race',
+  'retry-hits-own-object',
+  'timeout-then-exists',
+  'write-fight',
+  'lost-update',
+  'write-to-terminating',
+];
 
 function withCluster(start) {
   let cluster;

@@ -1,8 +1,8 @@
 import { mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-/** An OpenTofu module with a state of its own, whose `resources` are keyed by type and name. */
-export async function tofuModule(scene, shell, resources) {
+/** An OpenTofu module with a state of its own, whose `resources` and `data` sources are keyed by type and name. */
+export async function tofuModule(scene, shell, resources, data) {
   const folder = mkdtempSync(scene.workspace.path('module-'));
   // conda-forge installs providers in a mirror beside bin/, under the host that they are published on.
   const mirror = join(dirname(scene.binaries.tofu), '../plugins');
@@ -10,7 +10,7 @@ export async function tofuModule(scene, shell, resources) {
   const config = join(folder, 'tofurc');
   // With no `direct` block, OpenTofu asks no registry.
   writeFileSync(config, `provider_installation { filesystem_mirror { path = ${JSON.stringify(mirror)} } }`);
-  const main = { terraform: { required_providers: { kubernetes: { source } } }, resource: resources };
+  const main = { terraform: { required_providers: { kubernetes: { source } } }, resource: resources, data };
   writeFileSync(join(folder, 'main.tf.json'), JSON.stringify(main));
 
   const tofu = (command, ...args) => ({

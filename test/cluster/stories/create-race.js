@@ -3,7 +3,7 @@ import { configMap, namespace, withMetadata } from '../clients/manifests.js';
 import { createsTogether } from '../clients/relay.js';
 import { AGENTS } from '../clients/user-agents.js';
 import { BOB } from '../control-plane/credentials.js';
-import { finding, HARMLESS } from './finding.js';
+import { finding, followUp, HARMLESS } from './finding.js';
 import { ALREADY_EXISTS, NOT_FOUND } from './refusals.js';
 
 /** Two pods of one ServiceAccount both find `object` missing, and both create it. */
@@ -23,8 +23,15 @@ export const createRaceStories = [
       and stops, so its content is never applied. The log cannot show whether it ignored the error on purpose.`,
     async play(scene) {
       const settings = configMap(await scene.namespace('pipelines'), 'run-settings');
-      const { refusal } = await race(scene, 'pipelines:worker', ['worker-0', 'worker-1'], settings);
-      return [finding('create-race', settings, { outcome: 'exists', severity: 'warning', refused: [refusal] })];
+      const { loser, refusal } = await race(scene, 'pipelines:worker', ['worker-0', 'worker-1'], settings);
+      return [
+        finding('create-race', settings, { outcome: 'exists', severity: 'warning', refused: [refusal] }),
+        followUp(settings, /on AlreadyExists read the object, and add to that copy/, async () => {
+          const copy = await loser.read(settings);
+          await loser.update({ ...copy, data: { ...copy.data, shard: '1' } });
+          await scene.assert(settings, ({ data }) => data.mode === 'default' && data.shard === '1');
+        }),
+      ];
     },
   },
   {

@@ -1,4 +1,4 @@
-import { kubectl, replace } from '../clients/kubectl.js';
+import { editFreshCopy, kubectl, replace } from '../clients/kubectl.js';
 import { deployment, hostRule, ingress, plainService, withMetadata } from '../clients/manifests.js';
 import { AGENTS } from '../clients/user-agents.js';
 import { BOB } from '../control-plane/credentials.js';
@@ -16,25 +16,29 @@ const without = (object, ...fields) =>
   withMetadata(object, Object.fromEntries(fields.map((field) => [field, undefined])));
 const released = (copy) => withMetadata(copy, { labels: { ...copy.metadata.labels, release: 'r2' } });
 
-// A change that the other client makes: its `field`, the `patch`, and whether an object `has` it.
+// A change that the other client makes: its `field`, the `patch`, the same as an `edit` of a copy, and whether an object `has` it.
 const LABEL = {
   field: 'monitored',
   patch: { metadata: { labels: { monitored: 'true' } } },
+  edit: (copy) => withMetadata(copy, { labels: { ...copy.metadata.labels, monitored: 'true' } }),
   has: ({ metadata }) => metadata.labels?.monitored === 'true',
 };
 const CLASS = {
   field: 'ingressClassName',
   patch: { spec: { ingressClassName: 'public' } },
+  edit: (copy) => ({ ...copy, spec: { ...copy.spec, ingressClassName: 'public' } }),
   has: ({ spec }) => spec.ingressClassName === 'public',
 };
 const HOST = {
   field: 'rules',
   patch: { spec: { rules: [hostRule('routes'), hostRule('blog')] } },
+  edit: (copy) => ({ ...copy, spec: { ...copy.spec, rules: [...copy.spec.rules, hostRule('blog')] } }),
   has: ({ spec }) => spec.rules.some(({ host }) => host.startsWith('blog.')),
 };
 const FINALIZER = {
   field: 'finalizers',
   patch: { metadata: { finalizers: [BACKUP] } },
+  edit: (copy) => withMetadata(copy, { finalizers: [...copy.metadata.finalizers, BACKUP] }),
   has: ({ metadata }) => metadata.finalizers?.includes(BACKUP),
 };
 
@@ -55,7 +59,7 @@ const versionOf = async (client, object) => ({ resourceVersion: (await client.re
 
 /**
  * `write(writer, copy, scene)` erases the change by accident, and returns its answer. `remedies` are pairs of a piece of
- * advice and a write from the same old copy that follows it, and so is refused.
+ * advice and a function that follows it. Before those, the erased change is made again, and both must then be there.
  */
 const erased = (about, make, name, change, write, remedies = []) => ({
   about: `${name}: ${about}`,
@@ -64,9 +68,17 @@ const erased = (about, make, name, change, write, remedies = []) => ({
     const { writer, copy } = await changedSinceRead(scene, object, change);
     const answer = await write(writer, copy, scene);
     await scene.assert(object, (live) => !change.has(live));
+    const { spec, metadata } = await scene.admin.read(object);
+    const keepsOwn = (live) =>
+      live.metadata.labels?.release === metadata.labels?.release &&
+      (spec.rules ?? []).every(({ host }) => live.spec.rules.some((rule) => rule.host === host)) &&
+      (metadata.finalizers ?? []).every((name) => live.metadata.finalizers.includes(name));
+    const hasBoth = (live) => change.has(live) && keepsOwn(live);
+    const thenBoth = (says, follow) => followUp(object, says, () => follow().then(() => scene.assert(object, hasBoth)));
     return [
       finding('lost-update', object, { outcome: 'lost', field: change.field, refused: [answer] }),
-      ...remedies.map(([says, guarded]) => followUp(object, says, () => guarded(writer, copy, scene))),
+      thenBoth(/change again on a fresh copy/, async () => editFreshCopy(await scene.shell(BOB), object, change.edit)),
+      ...remedies.map(([says, follow]) => thenBoth(says, () => follow(writer, copy, scene))),
     ];
   },
 });
@@ -117,8 +129,12 @@ const losses = [
     },
     [
       [
-        /keep it in the file/,
+        /keep its resourceVersion in the file/,
         async (_, copy, scene) => (await scene.shell(BOB)).run(replace(released(copy)), { failing: /Conflict/ }),
+      ],
+      [
+        /start from a fresh "kubectl get -o yaml"/,
+        async (_, copy, scene) => editFreshCopy(await scene.shell(BOB), copy, released),
       ],
     ],
   ),
@@ -130,7 +146,7 @@ const losses = [
     (writer, copy) => writer.patch(copy, { spec: { rules: [...copy.spec.rules, hostRule('shop')] } }),
     [
       [
-        /Put metadata.resourceVersion in the patch/,
+        /Put the metadata.resourceVersion that came with the list in the patch/,
         (writer, copy) =>
           writer.patch(copy, { metadata: { resourceVersion: copy.metadata.resourceVersion }, spec: copy.spec }, STALE),
       ],

@@ -1,7 +1,7 @@
 import { configMap, deployment, fixedPortService, pod, secret } from '../clients/manifests.js';
 import { AGENTS } from '../clients/user-agents.js';
 import { sleep } from '../waiting.js';
-import { finding, HARMLESS, lost } from './finding.js';
+import { finding, followUp, HARMLESS, lost } from './finding.js';
 import { ALREADY_EXISTS, PORT_OUT_OF_RANGE, repeat } from './refusals.js';
 
 const RETRY_MS = 1500;
@@ -28,7 +28,15 @@ export const ownObjectStories = [
       const operator = await scene.serviceAccount('operators:tenant-operator', AGENTS.python);
       await operator.create(config);
       await operator.create(broken, { expect: 422, saying: /does not match template/ });
-      return [await tripOver(operator, config, broken)];
+      return [
+        await tripOver(operator, config, broken),
+        followUp(config, /have the handler go on past ConfigMap tenants\/acme-config/, async () => {
+          await scene.admin.patch(config, { data: { plan: 'gold' } });
+          await operator.create(config, ALREADY_EXISTS);
+          await operator.create(deployment('tenants', 'acme'));
+          await scene.assert(config, ({ data }) => data.mode === 'default' && data.plan === 'gold');
+        }),
+      ];
     },
   },
   {

@@ -1,7 +1,7 @@
 import { pod, secret } from '../clients/manifests.js';
 import { AGENTS } from '../clients/user-agents.js';
 import { HOW_TIMEOUTS_WERE_MADE, timeOutAndLand, timeOutInAdmission } from '../staging/timeout.js';
-import { finding, HARMLESS, undecidable } from './finding.js';
+import { finding, followUp, HARMLESS, undecidable } from './finding.js';
 import { ALREADY_EXISTS, repeat } from './refusals.js';
 import { withVariants } from './variants.js';
 
@@ -14,12 +14,18 @@ const landed = (about, make, name, retries, conclude) => ({
     const timeout = await timeOutAndLand(scene, client, object);
     await scene.assert(object);
     const refused = await repeat(retries, 500, () => client.create(object, ALREADY_EXISTS));
-    return conclude({ client, object, timeout, refused });
+    return conclude({ scene, client, object, timeout, refused });
   },
 });
 
-const neverLooked = ({ object, timeout, refused }) => [
+const neverLooked = ({ scene, client, object, timeout, refused }) => [
   finding('timeout-then-exists', object, { outcome: 'exists', refused: [timeout, ...refused] }),
+  followUp(object, /read the object, and go on if it is the one that was sent/, async () => {
+    const { body } = await scene.admin.patch(object, { metadata: { labels: { used: 'yes' } } });
+    await client.create(object, ALREADY_EXISTS);
+    const { uid } = (await client.read(object)).metadata;
+    await scene.assert(object, ({ metadata }) => uid === body.metadata.uid && metadata.labels.used === 'yes');
+  }),
 ];
 
 const faults = [

@@ -1,4 +1,4 @@
-import { apply } from '../clients/kubectl.js';
+import { apply, diff } from '../clients/kubectl.js';
 import { deployment, withMetadata } from '../clients/manifests.js';
 import { AGENTS } from '../clients/user-agents.js';
 import { ALICE } from '../control-plane/credentials.js';
@@ -12,6 +12,8 @@ const scale = async (scene, object) => {
   const autoscaler = await scene.serviceAccount('platform:autoscaler', AGENTS.go('autoscaler'));
   await autoscaler.patch(object, { spec: { replicas: 2 } });
 };
+
+const hasBothChanges = ({ spec }) => spec.replicas === 2 && spec.template.spec.containers[0].image.endsWith('1.5.0');
 
 /** The client's copy of a Deployment with a new image, ready for a PUT. */
 function withNewImage(object, read) {
@@ -56,8 +58,18 @@ const applyConflict = {
     }
     return [
       lost('apply-conflict', next, { refused }),
-      followUp(next, /Leave it out/, () => applied(2, { ...next, spec: { ...next.spec, replicas: undefined } })),
-      followUp(next, /--force-conflicts/, () => applied(1, next, '--force-conflicts')),
+      followUp(next, /Leave the other manager's fields out/, () =>
+        applied(2, { ...next, spec: { ...next.spec, replicas: undefined } }),
+      ),
+      followUp(next, /send the values that they have/, () =>
+        applied(2, { ...next, spec: { ...next.spec, replicas: 2 } }),
+      ),
+      followUp(next, /kubectl diff --server-side --force-conflicts/, async () => {
+        await shell.run(diff(next, SERVER_SIDE, '--force-conflicts'), {
+          failing: /^- +replicas: 2\n\+ +replicas: 1$/m,
+        });
+        await scene.assert(next, hasBothChanges);
+      }),
     ];
   },
 };
@@ -71,7 +83,13 @@ export const updateStories = [
       const checkout = deployment(await scene.namespace('orders'), 'checkout');
       const client = await scene.serviceAccount('ci:image-updater', AGENTS.fabric8);
       const update = await prepareStaleUpdate(scene, client, checkout);
-      return [lost('stale-retry', checkout, { refused: await repeat(4, 300, () => client.update(update, STALE)) })];
+      return [
+        lost('stale-retry', checkout, { refused: await repeat(4, 300, () => client.update(update, STALE)) }),
+        followUp(checkout, /make the change on that copy/, async () => {
+          await client.update(withNewImage(checkout, await client.get(checkout)));
+          await scene.assert(checkout, hasBothChanges);
+        }),
+      ];
     },
   },
   {

@@ -1,3 +1,4 @@
+import { apply, kubectl } from '../clients/kubectl.js';
 import {
   clusterRole,
   configMap,
@@ -65,7 +66,20 @@ const fights = [
         await gitOps.apply({ ...api, spec: { ...api.spec, replicas: undefined } }, 'gitops');
         await scene.assert(api, ({ spec }) => spec.replicas === 2);
       }
-      return [...fight(api, 'replicas', writes), followUp(api, /Leave spec.replicas out/, applyWithoutReplicas)];
+      async function onClientSide() {
+        const [shell, web] = [await scene.shell(ALICE), deployment(ns, 'client-side')];
+        const unscaled = { ...web, spec: { ...web.spec, replicas: undefined } };
+        await shell.run(apply(web));
+        await autoscaler.patchSubresource(web, 'scale', { spec: { replicas: 2 } });
+        await shell.run({ ...kubectl('apply', 'set-last-applied', '--filename=-'), input: unscaled });
+        await shell.run(apply(unscaled));
+        await scene.assert(web, ({ spec }) => spec.replicas === 2);
+      }
+      return [
+        ...fight(api, 'replicas', writes),
+        followUp(api, /Leave spec.replicas out/, applyWithoutReplicas),
+        followUp(api, /kubectl apply set-last-applied/, onClientSide),
+      ];
     },
   },
   {

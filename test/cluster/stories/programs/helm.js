@@ -34,7 +34,7 @@ const recordLost = (program) =>
     },
   );
 
-/** `remedy` is the advice that makes Helm retry by itself, and `retrying(context, object)` a command that follows it. */
+/** `remedy`, if any, is the advice that makes Helm retry by itself, and `retrying(context, object)` a command that follows it. */
 const chartObjectLost = (program, remedy, retrying) =>
   helmJob(program, 'chart', "the write of a chart's ConfigMap loses on the quota, and Helm stops.", async (context) => {
     const { scene, ns, release, againstQuota, ending } = context;
@@ -44,10 +44,14 @@ const chartObjectLost = (program, remedy, retrying) =>
     return [
       lost('conflict-abandoned', settings, { refused }),
       followUp(settings, UPGRADE_INSTALL, () => ending(settings, [release.upgrade([settings])])),
-      followUp(settings, remedy, async () => {
-        await againstQuota(next, retrying(context, [settings, next]));
-        await scene.assert(next);
-      }),
+      ...(remedy
+        ? [
+            followUp(settings, remedy, async () => {
+              await againstQuota(next, retrying(context, [settings, next]));
+              await scene.assert(next);
+            }),
+          ]
+        : []),
     ];
   });
 
@@ -131,9 +135,7 @@ export const helm4 = [
   upgradesRace('helm4'),
   rolledBack('helm4', '--rollback-on-failure', [30003, 30004]),
   ontoTerminating('helm4'),
-  chartObjectLost('helm4', /--server-side=false/, ({ release }, objects) =>
-    release.upgrade(objects, '--server-side=false'),
-  ),
+  chartObjectLost('helm4'),
   helmJob('helm4', 'fields', 'an upgrade is refused a field that another client has changed.', async (context) => {
     const { scene, ns, shell, release, ending } = context;
     const [first, next] = ['first', 'next'].map((mode) => configMap(ns, 'flags', { mode }));
@@ -144,7 +146,14 @@ export const helm4 = [
     await scene.assert(next, hasMode('tuned'));
     return [
       lost('apply-conflict', next, { refused }),
-      followUp(next, /--force-conflicts/, () =>
+      followUp(next, /put the live values in the chart/, () =>
+        ending(
+          next,
+          [release.upgrade([configMap(ns, 'flags', { mode: 'tuned', ours: 'on' })])],
+          (live) => hasMode('tuned')(live) && live.data.ours === 'on',
+        ),
+      ),
+      followUp(next, /Once agreed, --force-conflicts/, () =>
         ending(next, [release.upgrade([next], '--force-conflicts')], hasMode('next')),
       ),
     ];

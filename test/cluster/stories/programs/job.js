@@ -42,9 +42,10 @@ export async function moveToTakenPort({ scene, ns, shell, ending }, [from, to], 
   await scene.assert(before, hasPort(from));
   return [
     lost('port-collision', after, { holder, refused }),
-    followUp(after, new RegExp(`free ${to} from Service ${ns}/ingress`), async () => {
-      await scene.admin.delete(holder);
-      await ending(after, [deploy(after)], hasPort(to));
+    followUp(after, /Ask for another port/, async () => {
+      const elsewhere = fixedPortService(ns, 'web', 80, undefined);
+      await ending(after, [deploy(elsewhere)], (live) => !hasPort(to)(live));
+      await scene.assert(holder, hasPort(to));
     }),
   ];
 }

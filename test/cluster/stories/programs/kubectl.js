@@ -1,6 +1,7 @@
-import { apply } from '../../clients/kubectl.js';
+import { apply, diff, editFreshCopy, replace } from '../../clients/kubectl.js';
 import { configMap, fixedPortService, secret } from '../../clients/manifests.js';
 import { createsTogether } from '../../clients/relay.js';
+import { sleep } from '../../waiting.js';
 import { finding, followUp, lost } from '../finding.js';
 import { job, moveToTakenPort, ON_PORT, ON_QUOTA } from './job.js';
 
@@ -29,14 +30,40 @@ export const kubectl = [
       ];
     },
   ),
-  job('kubectl-race', 'two runs create one ConfigMap at once.', async ({ ns, shell }) => {
+  job('kubectl-race', 'two runs create one ConfigMap at once.', async ({ scene, ns, shell }) => {
     const [settings, next] = ['settings', 'next'].map((name) => configMap(ns, name));
     const { refused } = await shell.run(twice(apply(settings)), { gate: createsTogether(2), failing: /AlreadyExists/ });
     return [
       finding('create-race', settings, { ...EXISTS, refused }),
-      followUp(settings, /kubectl apply --server-side/, () =>
-        shell.run(twice(apply(next, '--server-side')), { gate: createsTogether(2) }),
-      ),
+      followUp(settings, /kubectl apply --server-side --field-manager=NAME/, async () => {
+        const runs = ['left', 'right'].map((name) =>
+          apply({ ...next, data: { [name]: 'on' } }, '--server-side', `--field-manager=${name}`),
+        );
+        await shell.run(runs, { gate: createsTogether(2) });
+        await scene.assert(next, ({ data }) => data.left === 'on' && data.right === 'on');
+      }),
+      followUp(settings, /under one name, the later run removes what the earlier set/, async () => {
+        const shared = configMap(ns, 'shared');
+        for (const name of ['left', 'right'])
+          await shell.run(apply({ ...shared, data: { [name]: 'on' } }, '--server-side'));
+        await scene.assert(shared, ({ data }) => data.left === undefined);
+      }),
+    ];
+  }),
+  job('kubectl-stale', 'replace is run twice with a file from before another change.', async ({ scene, ns, shell }) => {
+    const settings = configMap(ns, 'settings');
+    const { body: saved } = await scene.admin.create(settings);
+    const [tuner] = await scene.controllers(ns, 'tuner');
+    await tuner.patch(settings, { data: { theirs: 'on' } });
+    const edit = (copy) => ({ ...copy, data: { ...copy.data, ours: 'on' } });
+    const send = async () => (await shell.run(replace(edit(saved)), { failing: /Conflict/ })).refused;
+    const refused = [...(await send()), ...(await sleep(1200).then(send))];
+    return [
+      lost('stale-retry', settings, { refused }),
+      followUp(settings, /start from a fresh "kubectl get -o yaml", edit that/, async () => {
+        await editFreshCopy(shell, settings, edit);
+        await scene.assert(settings, ({ data }) => data.theirs === 'on' && data.ours === 'on');
+      }),
     ];
   }),
   job('kubectl-port', 'two runs create one Service with a fixed port at once.', async ({ ns, shell, ending }) => {
@@ -44,7 +71,7 @@ export const kubectl = [
     const { refused } = await shell.run(twice(apply(jump)), { gate: createsTogether(2), ...ON_PORT });
     return [
       finding('exists-masked-by-port', jump, { ...EXISTS, refused }),
-      followUp(jump, /A second "kubectl apply" succeeds/, () => ending(jump, [apply(jump)])),
+      followUp(jump, /run "kubectl diff" first/, () => ending(jump, [diff(jump), apply(jump)])),
     ];
   }),
 ];

@@ -38,11 +38,19 @@ export const tofu = [
     );
     const { data } = await scene.admin.read(settings);
     const loser = modules[MODES.findIndex((mode) => mode !== data.mode)];
-    const importAndApply = [loser.tofu('import', `${TYPE}.settings`, `${ns}/settings`), loser.apply];
+    const isWinners = (live) => live.data.mode === data.mode;
     return [
       finding('create-race', settings, { outcome: 'exists', severity: 'error', refused }),
       followUp(settings, /would fail again/, () => shell.run(loser.apply, ON_EXISTS)),
-      followUp(settings, /Import it/, () => ending(settings, importAndApply, (live) => live.data.mode !== data.mode)),
+      followUp(settings, /read it as data here/, async () => {
+        const reader = await tofuModule(scene, shell, undefined, asResource({ metadata: settings.metadata }));
+        await ending(settings, [reader.apply], isWinners);
+      }),
+      followUp(settings, /Import it only if nobody does, and read the plan/, async () => {
+        await shell.run(loser.tofu('import', `${TYPE}.settings`, `${ns}/settings`));
+        await shell.run(loser.tofu('plan', '-detailed-exitcode'), { failing: new RegExp(`"${data.mode}" -> `) });
+        await scene.assert(settings, isWinners);
+      }),
     ];
   }),
 ];
