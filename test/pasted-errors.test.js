@@ -1,18 +1,23 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { analyze, render } from '../src/index.ts';
+import { PastedSearch } from '../src/analyze/pasted-fetching.ts';
+import { analyze, investigate, render } from '../src/index.ts';
+import { FORMATS } from '../src/render/index.ts';
 import { FIXTURES, fileOf, fixtureLog, jsonLines, keyOf, kubemortem, ROOT } from './support/logs.js';
 import {
   alreadyExists,
   KUBECTL,
   later,
+  laterWrite,
   notFound,
   portTaken,
   quotaConflict,
   refusal,
   request,
   staleVersion,
+  times,
+  withoutMessage,
 } from './support/made-up.js';
 
 describe.each(FIXTURES.filter((name) => name.startsWith('real-')))('what %s printed', (name) => {
@@ -36,11 +41,11 @@ describe.each(FIXTURES.filter((name) => name.startsWith('real-')))('what %s prin
     }
   });
 
-  test.runIf(textsOf(harmless).length > 0)('is said to be harmless where it was', async () => {
+  test.runIf(textsOf(harmless).length > 0)('leads to no finding where it was harmless, and hides none', async () => {
     for (const text of textsOf(harmless).filter((text) => !textsOf(findings).includes(text))) {
       const report = await analyze(fixtureLog(name), { errors: [text] });
       expect([...new Set(report.pastedErrors.map(({ status }) => status))], text).toEqual(['no-finding']);
-      expect(report.findings).toEqual([]);
+      expect(report.findings).toEqual((await analyze(fixtureLog(name))).findings);
     }
   });
 });
@@ -135,14 +140,18 @@ test('the whole incident is kept, and no other', async () => {
 });
 
 test.each([
-  [staleVersion.message.replace('"x"', '"api"'), /harmless: alice's update succeeded 100 ms later/, [409, 200]],
-  ['configmaps "settings" already exists', /was there already, and alice went on to patch it/, [409, 200]],
+  [
+    staleVersion.message.replace('"x"', '"api"'),
+    /\(stale version\)\. alice's update succeeded 100 ms later\.$/,
+    [409, 200],
+  ],
+  ['configmaps "settings" already exists', /was there already, and alice's patch succeeded/, [409, 200]],
   ['pods "runner" is forbidden: exceeded quota: limits', /quota exceeded.*not seen to land/, [403]],
-  ['pods "runner" not found', /quota exceeded/, [403]],
+  ['pods "runner" not found', /^No logged 404 fits it, but a create.*quota exceeded/, [403]],
 ])('%s is in the log, with what became of it', async (text, explanation, codes) => {
   const { pastedErrors, findings } = await ask(text);
   expect(pastedErrors).toMatchObject([{ status: 'no-finding', explanation: expect.stringMatching(explanation) }]);
-  expect([findings, pastedErrors[0].timeline.map(({ code }) => code)]).toEqual([[], codes]);
+  expect([findings.length, pastedErrors[0].timeline.map(({ code }) => code)]).toEqual([4, codes]);
 });
 
 test.each([
@@ -157,8 +166,11 @@ test.each([
   const { pastedErrors, findings, summary } = await ask(text);
   expect(pastedErrors).toMatchObject([{ status: 'not-in-log' }]);
   expect(pastedErrors[0].explanation).toContain('from 2026-03-14T09:00:01Z to 2026-03-14T09:02:00Z');
-  expect(findings).toEqual([]);
-  expect(summary.verdict).toMatch(/^(The error is not in this log|No error of the Kubernetes API)/);
+  expect(pastedErrors[0].explanation).toMatch(/may have missed it: a stretch of time is missing\.|not searched/);
+  expect(findings).toHaveLength(4);
+  expect(summary.verdict).toMatch(
+    /^(The error is not found in this log.* hides none|No error of the .* nothing matched)/,
+  );
 });
 
 test("a job's output is read from a file, and none of it is shown", async () => {
@@ -181,3 +193,184 @@ test("a job's output is read from a file, and none of it is shown", async () => 
 
 test('too many errors are refused', () =>
   expect(ask(`${PORT}\n`.repeat(5001))).rejects.toThrow('the text holds over 5,000 errors'));
+
+const askOf = async (records, text) => (await analyze(fileOf(jsonLines(records)), { errors: [text] })).pastedErrors;
+
+describe('a text narrows the findings only if it leads to one', () => {
+  test.each([
+    ['no known error', 'FAIL: TestProvision (timeout waiting for pod)', 'nothing matched: The text'],
+    ['a bare "not found"', 'sh: helm: command not found', 'nothing matched: The text'],
+    ['an error that the log lacks', 'secrets "other" already exists', 'not found in this log: 409'],
+    ['an error with no finding', 'configmaps "settings" already exists', 'in the log, but no finding: 409'],
+  ])('%s leaves the log red', (_, text, said) => {
+    expect(kubemortem([log, '--error', text])).toMatchObject({ status: 1, stdout: expect.stringContaining(said) });
+  });
+
+  test('one error in a finding is enough', async () => {
+    const { findings, summary } = await ask(`configmaps "settings" already exists\n${PORT}`);
+    expect(findings.map(({ object }) => object.name)).toEqual(['web']);
+    expect(summary.verdict).not.toContain('hides no');
+  });
+
+  test.each([
+    ['an ignore', { ignore: [{ object: 'services/shop/web', reason: 'known' }] }],
+    ['a filter', { resource: ['secrets'] }],
+  ])('a finding that %s leaves out is not', async (_, options) => {
+    const { findings, summary } = await ask(PORT, options);
+    expect(findings.map(({ object }) => object.name)).toEqual(['token', 'sibling', 'login']);
+    expect(summary.verdict).toContain('hides none');
+  });
+});
+
+describe('a failure of any verb is found', () => {
+  const MAP = 'configmaps/shop/flags';
+  const MISSING = 'configmaps "flags" not found';
+  const TIMEOUT = 'Timeout: request did not complete within the allotted timeout';
+  const NO_READ = 'configmaps "flags" is forbidden: User "alice" cannot get resource "configmaps"';
+  const NO_WEBHOOK =
+    'Internal error occurred: failed calling webhook "a.example.com": failed to call webhook: Post "https://gone.dev.svc:443/?timeout=1s": service "gone" not found';
+
+  test.each([
+    ['get', MAP, notFound, MISSING],
+    ['get', MAP, notFound, MISSING.replaceAll('"', '')],
+    ['patch', MAP, notFound, MISSING],
+    ['delete', MAP, notFound, MISSING],
+    ['create', MAP, notFound, 'namespaces "shop" not found'],
+    ['get', 'widgets.example.com/shop/flags', notFound, 'widgets.example.com "flags" not found'],
+    ['get', MAP, refusal(403, 'Forbidden', NO_READ), NO_READ],
+    ['list', 'configmaps/shop', refusal(504, 'Timeout', TIMEOUT), TIMEOUT],
+    ['update', 'leases.coordination.k8s.io/shop/leader', refusal(504, 'Timeout', TIMEOUT), TIMEOUT],
+    ['patch', MAP, refusal(500, 'InternalError', NO_WEBHOOK), NO_WEBHOOK],
+  ])('%s on %s (%#)', async (verb, target, answer, text) => {
+    expect(await askOf([request(1000, verb, target, answer), later()], text)).toMatchObject([
+      { status: 'no-finding', timeline: [{ verb, code: answer.code }] },
+    ]);
+    expect(await askOf([request(1000, verb, target, 200), later()], text)).toMatchObject([{ status: 'not-in-log' }]);
+  });
+
+  test('by its audit ID, with what came next', async () => {
+    const records = [request(1000, 'get', MAP, notFound), request(3000, 'create', MAP, 201), later()];
+    expect(await askOf(records, records[0].auditID)).toMatchObject([{ timeline: [{ code: 404 }, { code: 201 }] }]);
+  });
+
+  test.each(['secrets "flags" not found', 'sh: flags: command not found', `2026-03-15T09:00:01Z ${MISSING}`])(
+    'but not for %s',
+    async (text) =>
+      expect(await askOf([request(1000, 'get', MAP, notFound), later()], text)).toMatchObject([
+        { status: 'not-in-log' },
+      ]),
+  );
+
+  test('a 404 is told with how often it came, and who had deleted the object', async () => {
+    const reads = times(3, (at) => request(2000 + at * 1000, 'get', MAP, notFound));
+    const [{ explanation }] = await askOf(
+      [request(1000, 'delete', MAP, 200, { user: 'bob' }), ...reads, later()],
+      MISSING,
+    );
+    expect(explanation).toMatch(
+      /^alice's get was answered 404 \(not found\), 3 times in 2.* bob had deleted the object\. It is not seen to exist afterwards\.$/,
+    );
+  });
+});
+
+describe('"not in this log" comes with its limits', () => {
+  const MISSING = 'configmaps "flags" not found';
+  const write = request(1000, 'update', 'configmaps/shop/other', 200);
+  const bare = request(2000, 'update', 'configmaps/shop/other', withoutMessage(refusal(422, 'Invalid', '')));
+
+  test.each([
+    ['it has no reads of configmaps', [write, laterWrite()], MISSING],
+    ['it has no request on that kind of object', [write, later()], 'Widget.example.com "a" is invalid: spec'],
+    ['some of its failures have no message', [write, bare, later()], 'admission webhook "a" denied the request'],
+    ['it holds only failures', [request(1000, 'get', 'configmaps/shop/other', notFound)], MISSING],
+  ])('%s', async (limit, records, text) => {
+    const { pastedErrors, summary } = await analyze(fileOf(jsonLines(records)), { errors: [text] });
+    expect(pastedErrors).toMatchObject([{ status: 'not-in-log', explanation: expect.stringContaining(limit) }]);
+    expect(summary.verdict).toMatch(/^The error is not found in this log, which cannot rule it out/);
+  });
+
+  test.each([
+    ['a log with reads', [write, later()], MISSING],
+    ['a write, in a log with no reads', [write, laterWrite()], 'configmaps "flags" already exists'],
+    [
+      'a custom kind',
+      [request(1, 'update', 'widgets.example.com/shop/b', 200), later()],
+      'Widget.example.com "a" is invalid: spec',
+    ],
+  ])('and with none for %s', async (_, records, text) => {
+    expect(await askOf(records, text)).toMatchObject([
+      { status: 'not-in-log', explanation: expect.not.stringContaining('missed') },
+    ]);
+  });
+
+  test('evidence keeps only some requests', async () => {
+    const evidence = fileOf((await investigate(log)).evidence());
+    expect((await analyze(evidence, { errors: [MISSING] })).pastedErrors[0].explanation).toContain(
+      'only some requests',
+    );
+  });
+
+  test('reads are searched for 1,000 names', async () => {
+    const errors = await askOf([write, later()], times(1001, (at) => `configmaps "m${at}" already exists`).join('\n'));
+    expect(errors.filter(({ explanation }) => explanation.includes('too many')).map(({ subject }) => subject)).toEqual([
+      '409 AlreadyExists, at line 1001 of the text',
+    ]);
+  });
+});
+
+describe('where no rule fits, only what the log shows is said', () => {
+  const DENIED = 'admission webhook "a.example.com" denied the request';
+  const denied = (at, verb, name = 'flags') => request(at, verb, `configmaps/shop/${name}`, refusal(400, '', DENIED));
+  const done = (at, verb, options) =>
+    request(at, verb, 'configmaps/shop/flags', verb === 'create' ? 201 : 200, options);
+
+  test.each([
+    [[denied(1000, 'create')], "alice's create was answered 400 (denied by a webhook). The write is not seen to land."],
+    [[denied(1000, 'patch'), denied(3000, 'patch')], '2 times in 2'],
+    [[denied(1000, 'patch'), done(1100, 'patch')], "alice's patch succeeded 100 ms later."],
+    [[denied(1000, 'patch'), done(1100, 'patch', { user: 'bob' })], 'not seen to land.'],
+    [[denied(1000, 'create'), done(1100, 'create', { user: 'bob' })], "bob's create succeeded 100 ms later."],
+    [[denied(1000, 'delete'), done(1100, 'delete')], "alice's delete succeeded 100 ms later."],
+    [[denied(1000, 'delete'), done(1100, 'patch')], 'not seen to land.'],
+    [[denied(1000, 'delete'), request(1200, 'get', 'configmaps/shop/flags', notFound)], 'seen to be gone'],
+    [[denied(500, 'patch', 'other'), denied(1000, 'patch'), done(1100, 'patch')], 'not seen to land.'],
+  ])('case %#', async (records, said) => {
+    const [{ explanation }] = await askOf([...records, later()], DENIED);
+    expect(explanation).toContain(said);
+    expect(explanation).not.toMatch(/harmless|no race|routine|was lost/);
+  });
+});
+
+describe('a name from the text is shown only if the log holds it', () => {
+  const TEXT = [
+    'starting',
+    'Error: client secret "Zx8Q_hunter2TOKEN" is invalid: expired',
+    'secrets "hunter2" already exists',
+    PORT.replace('30080', '86753091'),
+    QUOTA.replace('limits', 'hunter2'),
+    'secrets "hunter2" already exists',
+    'Audit-Id: 86753091-0000-4000-8000-000000000000',
+  ].join('\n');
+
+  test.each(FORMATS)('%s', (format) => {
+    const { status, stdout, stderr } = kubemortem([log, '--format', format, '--error', TEXT]);
+    expect(status).toBe(1);
+    expect(stdout + stderr).not.toMatch(/hunter2|86753091/i);
+  });
+
+  test('the others are told by their kind and place', async () => {
+    expect((await ask(TEXT)).pastedErrors.map(({ subject }) => subject)).toEqual([
+      '422 Invalid, at line 2 of the text',
+      '409 AlreadyExists, at lines 3 and 6 of the text',
+      '422 Invalid on Service web, at line 4 of the text',
+      '409 Conflict on a quota, at line 5 of the text',
+    ]);
+    const { pastedErrors } = await analyze(log, { errors: ['nothing', 'secrets "a" already exists'] });
+    expect(pastedErrors[0].subject).toBe('409 AlreadyExists, at line 1 of text 2');
+  });
+
+  test("an engine is sent only a name in the server's own wording", () => {
+    const text = 'client secret "hunter2" is invalid: expired\nhunter3 not found\ndeployments.apps "api" not found';
+    expect(new PastedSearch([text]).engineSelection).toEqual({ patterns: [{ name: ['api'] }] });
+  });
+});

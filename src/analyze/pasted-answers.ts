@@ -1,17 +1,14 @@
 /** Says what became of each error that was pasted in. */
-import { shortName } from '../audit/client.js';
-import { groupBy } from '../audit/collections.js';
-import { type AuditEvent, isCreate, wrote } from '../audit/event.js';
+import { distinctBy, groupBy, groupsOf } from '../audit/collections.js';
 import { describeCause } from '../audit/failure.js';
 import { describeObject } from '../audit/kinds.js';
 import { objectKey } from '../audit/object.js';
-import { stepOf } from '../report/steps.js';
 import type { PastedError } from '../report/types.js';
 import { count, digits, listed } from '../text/counts.js';
-import { describeDuration, toTimestamp } from '../text/time.js';
-import { isResourceOf, type Request } from './pasted-matching.js';
-import type { PrintedError } from './pasted-text.js';
+import { fateOf } from './pasted-fates.js';
+import type { Request } from './pasted-matching.js';
 import type { TracedError } from './pasted-tracing.js';
+import { describeSpan, limitsFor, subjectsFor } from './pasted-unmatched.js';
 import type { ExaminedLog, ReportedLog } from './report-on.js';
 
 function describeRequests({ error, requests }: TracedError): string {
@@ -22,96 +19,8 @@ function describeRequests({ error, requests }: TracedError): string {
   return `${answer}${error.message?.consequence ? '' : cause} on ${objects.length > 2 ? `one of ${count(objects.length, 'object')}` : objects.join(' or ')}`;
 }
 
-/** A name is repeated only where it follows one of the log's resources, and so is surely an object's. */
-function describeUnmatched({ message, resource, name, port }: PrintedError, logs: readonly ExaminedLog[]): string {
-  const object = logs
-    .flatMap(({ coverage }) => coverage.survey.logged)
-    .map((logged) => ({
-      group: '',
-      resource: logged.resource,
-      namespace: '',
-      name: logs[0]?.redactor?.name(name) ?? name ?? '',
-    }))
-    .find((one) => name && resource && one.resource && isResourceOf(resource, one));
-  const what = object ? ` on ${describeObject(object)}` : '';
-  return `${message?.label ?? 'An audit ID'}${port ? ` for nodePort ${port}` : ''}${what}`;
-}
-
-/** What became of a request on which no rule fires, and the later request that shows it. */
-function fateOf({ event, fate, examination }: Request): [words: string, sequel?: AuditEvent | undefined] {
-  const who = shortName(event.client);
-  if (!event.failure || event.verb === 'get')
-    return [`It is ${who}'s ${event.verb}, and no write of that object was lost.`];
-  if (fate === 'dryRun') return ['It was a dry run, which writes nothing.'];
-  if (fate === 'routine')
-    return [`It is routine: Kubernetes' own work, a Lease or an Event, or a namespace that was being deleted.`];
-  if (event.object.name === '')
-    return ['The create had no name, and its retry would have another, so the log cannot show what became of it.'];
-  const history = examination.log.historyOf(event.object);
-  const after = (sequel: AuditEvent) => `${describeDuration(Math.max(0, sequel.start - event.start))} later`;
-  if (event.failure.cause === 'already-exists' || history.existedFor(event)) {
-    const next = history.successAfter(event);
-    return [
-      `The object was there already${next ? `, and ${who} went on to ${next.verb} it ${after(next)}` : ''}.`,
-      next,
-    ];
-  }
-  const landing = history.landingOf(event);
-  if (!landing) {
-    const other = isCreate(event) && event.code !== 409 ? 'That is no race, so it is no finding' : 'No rule fits it';
-    return [`${who}'s ${event.verb} failed (${describeCause(event.failure)}), and is not seen to land. ${other}.`];
-  }
-  const shown = wrote(landing)
-    ? `${shortName(landing.client)}'s ${landing.verb} succeeded`
-    : 'the object is seen to exist';
-  return [`It was harmless: ${shown} ${after(landing)}.`, landing];
-}
-
-function withoutFinding(traced: TracedError): PastedError {
-  const { requests } = traced;
-  const request = requests.find(({ fate = 'unresolved' }) => fate === 'unresolved') ?? (requests[0] as Request);
-  const { event } = request;
-  const [words, sequel] = fateOf(request);
-  const total = requests.reduce((sum, { times }) => sum + times.length, 0);
-  const which = total > 1 ? `${digits(total)} requests fit it, and none is in a finding. Take the one shown. ` : '';
-  const timeline = [
-    stepOf({
-      event,
-      role: event.failure ? 'refusal' : 'context',
-      note: event.failure ? describeCause(event.failure) : '',
-    }),
-  ];
-  if (sequel) timeline.push(stepOf({ event: sequel, role: 'recovery', note: 'the object is there' }));
-  return {
-    status: 'no-finding',
-    subject: describeRequests(traced),
-    explanation: which + words,
-    findings: [],
-    timeline,
-  };
-}
-
-function describeSpan(logs: readonly ExaminedLog[]): string {
-  const [start, end] = [Math.min(...logs.map((log) => log.start)), Math.max(...logs.map((log) => log.end))];
-  return `The log runs from ${toTimestamp(start).slice(0, 19)}Z to ${toTimestamp(end).slice(0, 19)}Z.`;
-}
-
-function answer(traced: TracedError, runs: readonly ReportedLog[]): PastedError {
-  const { error, requests, assessments, atOtherTimes } = traced;
-  const logs = runs.map(({ examination }) => examination);
-  if (requests.length === 0) {
-    const why = atOtherTimes
-      ? 'The log has this error only at other times than the text gives.'
-      : 'The log holds no failed write that fits it.';
-    return {
-      status: 'not-in-log',
-      subject: describeUnmatched(error, logs),
-      explanation: `${why} ${describeSpan(logs)}`,
-      findings: [],
-      timeline: [],
-    };
-  }
-  if (assessments.length === 0) return withoutFinding(traced);
+function inFindings(traced: TracedError, runs: readonly ReportedLog[]): PastedError {
+  const { requests, assessments } = traced;
   const findings = assessments.flatMap((one) => runs.flatMap((run) => run.findings.get(one) ?? []));
   const hidden = assessments.length - findings.length;
   const objects = new Set(requests.map(({ object }) => objectKey(object))).size;
@@ -130,34 +39,83 @@ function answer(traced: TracedError, runs: readonly ReportedLog[]): PastedError 
   };
 }
 
-const STATUSES = ['finding', 'no-finding', 'not-in-log'] as const;
-const STATUS_WORDS = {
-  finding: 'in a finding',
-  'no-finding': 'in the log with no finding',
-  'not-in-log': 'not in this log',
-};
+/** Errors that read alike get one answer, which rests on the requests of them all. */
+function withoutFinding(same: [TracedError, ...TracedError[]]): PastedError {
+  const { explanation, timeline } = fateOf([...new Set(same.flatMap(({ requests }) => requests))]);
+  const lead = same.every(({ causes }) => causes) ? 'No logged 404 fits it, but a create of the object failed. ' : '';
+  const subject = describeRequests(same[0]);
+  return { status: 'no-finding', subject, explanation: lead + explanation, findings: [], timeline };
+}
+
+/** `limited` says whether the log could have missed any of them. */
+function notInLog(unmatched: readonly TracedError[], logs: readonly ExaminedLog[]) {
+  const [subjectOf, limitsOfLogs] = [subjectsFor(logs), logs.map(limitsFor)];
+  const alike = ({ error: { message, namespace, name, port, quota }, atOtherTimes }: TracedError) =>
+    [message?.pattern, namespace, name, port, quota, atOtherTimes].join('\0');
+  let limited = false;
+  const answers = groupsOf(unmatched, alike).map(([first, ...others]): PastedError => {
+    const same = [first, ...others];
+    const limits = [...new Set(same.flatMap(({ error }) => limitsOfLogs.flatMap((limitsOf) => limitsOf(error))))];
+    const searched = same.every((one) => one.searched);
+    limited ||= limits.length > 0 || !searched;
+    const explanation = [
+      first.atOtherTimes
+        ? 'The log has this error only at other times than the text gives.'
+        : 'No request that fits it was found.',
+      limits.length > 0 && `The log may have missed it: ${listed(limits, Infinity)}.`,
+      !searched && 'The text has too many names or IDs to search the reads for each; give only its part of the text.',
+      describeSpan(logs),
+    ];
+    return {
+      status: 'not-in-log',
+      subject: subjectOf([first.error, ...others.map(({ error }) => error)]),
+      explanation: explanation.filter(Boolean).join(' '),
+      findings: [],
+      timeline: [],
+    };
+  });
+  return { answers, limited };
+}
+
+const NOT_NARROWED = 'Nothing in the text matches a finding to show, so it hides none.';
 
 /** `verdict` goes before the report's own. */
 export function answerPasted(traced: readonly TracedError[], runs: readonly ReportedLog[]) {
-  const answers = groupBy(
-    traced.map((one) => answer(one, runs)),
-    ({ status, subject, findings }) => `${status} ${subject} ${findings}`,
-  );
-  const pastedErrors = [...answers.values()]
-    .map(([first]) => first)
-    .sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
-  const [first] = pastedErrors;
-  if (!first) {
-    const explanation = `No error of the Kubernetes API is recognised in it. ${describeSpan(runs.map((run) => run.examination))}`;
-    const unknown: PastedError = { status: 'not-in-log', subject: 'The text', explanation, findings: [], timeline: [] };
-    return { pastedErrors: [unknown], verdict: 'No error of the Kubernetes API is recognised in the text.' };
+  const logs = runs.map(({ examination }) => examination);
+  if (traced.length === 0) {
+    const explanation = `No error of the Kubernetes API is recognised in it, so the log was not searched for one. ${describeSpan(logs)}`;
+    const pastedErrors: PastedError[] = [
+      { status: 'not-in-log', unrecognised: true, subject: 'The text', explanation, findings: [], timeline: [] },
+    ];
+    return {
+      pastedErrors,
+      verdict: 'No error of the Kubernetes API is recognised in the text: nothing matched, so it hides no finding.',
+    };
   }
-  const counts = [...groupBy(pastedErrors, ({ status }) => status)].map(
-    ([status, { length }]) => `${digits(length)} ${length === 1 ? 'is' : 'are'} ${STATUS_WORDS[status]}`,
+  const found = traced.filter(({ assessments }) => assessments.length > 0).map((one) => inFindings(one, runs));
+  const logged = traced.filter(({ requests, assessments }) => requests.length > 0 && assessments.length === 0);
+  const { answers, limited } = notInLog(
+    traced.filter(({ requests }) => requests.length === 0),
+    logs,
   );
-  const verdict =
+  const pastedErrors = [
+    ...distinctBy(found, ({ subject, findings }) => `${subject} ${findings}`),
+    ...groupsOf(logged, describeRequests).map(withoutFinding),
+    ...answers,
+  ];
+  const words = {
+    finding: 'in a finding',
+    'no-finding': 'in the log with no finding',
+    'not-in-log': limited ? 'not found in this log, which cannot rule it out' : 'not in this log',
+  };
+  const byStatus = [...groupBy(pastedErrors, ({ status }) => status)];
+  const counts = byStatus.map(
+    ([status, { length }]) => `${digits(length)} ${length === 1 ? 'is' : 'are'} ${words[status]}`,
+  );
+  const opening =
     pastedErrors.length === 1
-      ? `The error is ${STATUS_WORDS[first.status]}.`
+      ? `The error is ${words[(pastedErrors[0] as PastedError).status]}.`
       : `Of ${count(pastedErrors.length, 'error')}, ${listed(counts)}.`;
-  return { pastedErrors, verdict };
+  const narrowed = found.some(({ findings }) => findings.length > 0);
+  return { pastedErrors, verdict: narrowed ? opening : `${opening} ${NOT_NARROWED}` };
 }

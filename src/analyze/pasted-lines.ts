@@ -15,6 +15,8 @@ export interface PastedLine {
   text: string;
   /** Before it was cleaned. */
   raw: string;
+  /** From 1. The parts of a line that holds an escaped text share it. */
+  number: number;
 }
 
 const ANY_TIME =
@@ -29,13 +31,17 @@ const OWN_TIME = /^(?:[^\t]*\t){0,2}\[?$|\b(?:ts|time|timestamp)"?[=:] ?"?$/;
 export function linesOf(pasted: string): PastedLine[] {
   return stripVTControlCharacters(pasted)
     .split(/\r\n?|\n/)
-    .flatMap((raw) =>
+    .flatMap((raw, at) =>
       raw
         .replace(PREFIX, '')
         .replace(/\\+/g, '\\')
         .replace(QUOTE, '"')
         .split(/\\n| && /)
-        .map((text) => ({ text: text.replace(/\\t/g, ' ').replaceAll('\\', '').replace(/"+/g, '"'), raw })),
+        .map((text) => ({
+          text: text.replace(/\\t/g, ' ').replaceAll('\\', '').replace(/"+/g, '"'),
+          raw,
+          number: at + 1,
+        })),
     );
 }
 

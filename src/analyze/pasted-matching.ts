@@ -3,9 +3,8 @@ import { sameClient } from '../audit/client.js';
 import { computedOnce, groupBy } from '../audit/collections.js';
 import { type AuditEvent, isCreate, isRefusal, wrote } from '../audit/event.js';
 import { resourceSpellings } from '../audit/kinds.js';
-import type { ObjectRef } from '../audit/object.js';
+import { namespaceOf, type ObjectRef } from '../audit/object.js';
 import { programOf } from '../audit/programs.js';
-import { isFailedWrite } from '../audit/selection.js';
 import { type Fate, findingsOfWrites, refusalsOf } from '../findings/fates.js';
 import { MINUTE, SECOND } from '../text/time.js';
 import type { PastedTime } from './pasted-lines.js';
@@ -27,6 +26,8 @@ export interface Match {
   requests: Request[];
   /** The log has this error, but not when the text says. */
   atOtherTimes?: true;
+  /** The error is a 404, and these are writes that can explain it. */
+  causes?: true;
 }
 
 /** A tool may print an error only once it has waited, or rolled back. */
@@ -37,9 +38,9 @@ const PERIODS = [24 * 60 * MINUTE, 15 * MINUTE];
 const SAME_RUN = [MINUTE, 2 * SECOND];
 const USUAL_DELAYS = [SECOND / 4, 5 * SECOND];
 
-function failedWritesOf(examination: ExaminedLog): Request[] {
+function failuresOf(examination: ExaminedLog): Request[] {
   const { log, coverage, assessments, unmask } = examination;
-  const others = log.events.filter((event) => isFailedWrite(event.verb, event.code) && !isRefusal(event));
+  const others = log.events.filter((event) => event.failure && !isRefusal(event));
   return [
     ...refusalsOf(log, coverage.survey, findingsOfWrites(assessments)),
     ...others.map((sample) => ({ sample, times: [sample.end], fate: undefined })),
@@ -70,6 +71,19 @@ function agrees({ message, resource, namespace, port, quota }: PrintedError, { e
     same(port, event.failure?.claim) &&
     same(quota, event.failure?.quota?.name)
   );
+}
+
+/** A 404 is about the request's object, or for a create about its Namespace. */
+function missedBy({ event, object }: Request): ObjectRef {
+  return isCreate(event) && object.namespace ? namespaceOf(object) : object;
+}
+
+/** A bare "not found" is common in any output, so its line must name the resource too. */
+function isMissing({ resource, namespace, words }: PrintedError, request: Request): boolean {
+  const object = missedBy(request);
+  const named = resource === undefined ? [...words.own].map((word) => word.toLowerCase()) : [resource];
+  const there = !namespace || !request.object.namespace || namespace === request.object.namespace;
+  return there && named.some((text) => isResourceOf(text, object));
 }
 
 function printedWithin(delay: number, { time, precision }: PastedTime, period = Infinity, skew = SECOND / 10) {
@@ -116,7 +130,7 @@ function hintsOf({ words, time, program }: PrintedError, siblings: AuditEvent[])
 }
 
 export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string>): (error: PrintedError) => Match {
-  const failedByLog = logs.map(failedWritesOf);
+  const failedByLog = logs.map(failuresOf);
   const failed = failedByLog.flat();
   const losses = logs.flatMap((log, at) => lossesOf(log, failedByLog[at] ?? []));
   const fates = new Map(failed.map(({ event, fate }) => [event, fate]));
@@ -135,6 +149,8 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
   const written = groupBy(writes, ({ object }): string | undefined => object.name);
   const byID = groupBy(identified, ({ event }) => event.auditID);
   const [failedByName, lossesByName] = [failed, losses].map((all) => groupBy(all, ({ object }) => object.name));
+  const notFound = failed.filter(({ event }) => event.failure?.cause === 'not-found');
+  const notFoundByName = groupBy(notFound, (request) => missedBy(request).name);
 
   const unnamed = new Map<string, Request[]>();
   const fittingUnnamed = (error: PrintedError) => {
@@ -143,28 +159,32 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
     return computedOnce(unnamed, key, () => failed.filter((one) => agrees(error, one)));
   };
 
+  const likeliest = (error: PrintedError, fitting: Request[]) =>
+    (fitting.length > 1 ? hintsOf(error, written.get(error.sibling) ?? []) : []).reduce((left, hint) => {
+      const narrowed = left.length > 1 ? left.filter(hint) : left;
+      return narrowed.length > 0 ? narrowed : left;
+    }, fitting);
+  const inTime = (error: PrintedError, fitting: Request[]): Match => {
+    const { time } = error;
+    const timely = time?.certain ? fitting.filter(printedWithin(LONGEST_DELAY, time, Infinity, CLOCK_SKEW)) : fitting;
+    return { requests: likeliest(error, timely), ...(timely.length < fitting.length && { atOtherTimes: true }) };
+  };
+
   return (error) => {
-    const { message, name, time, words } = error;
+    const { message, name, words } = error;
     const withID = error.ids.flatMap(({ id }) => byID.get(id) ?? []);
     if (withID.length > 0) return { requests: withID };
     const names = name ? [name] : message?.vague ? [...words.own] : undefined;
     // With an audit ID that the log lacks, every other request on the quota or the port is someone else's.
-    if (!names && error.ids.some(({ labelled }) => labelled)) return { requests: [] };
-    const byName = message?.consequence ? lossesByName : failedByName;
-    const fitting = names
-      ? names.flatMap((one) => byName?.get(one) ?? []).filter((one) => agrees(error, one))
-      : fittingUnnamed(error);
-    const timely =
-      time?.certain && !message?.consequence
-        ? fitting.filter(printedWithin(LONGEST_DELAY, time, Infinity, CLOCK_SKEW))
-        : fitting;
-    const requests = (timely.length > 1 ? hintsOf(error, written.get(error.sibling) ?? []) : []).reduce(
-      (left, hint) => {
-        const narrowed = left.length > 1 ? left.filter(hint) : left;
-        return narrowed.length > 0 ? narrowed : left;
-      },
-      timely,
-    );
-    return { requests, ...(timely.length < fitting.length && { atOtherTimes: true }) };
+    if (!names) return inTime(error, error.ids.some(({ labelled }) => labelled) ? [] : fittingUnnamed(error));
+    const among = (byName: Map<string, Request[]> | undefined, fits: typeof agrees) =>
+      names.flatMap((one) => byName?.get(one) ?? []).filter((one) => fits(error, one));
+    if (!message?.consequence) return inTime(error, among(failedByName, agrees));
+    const causes = likeliest(error, among(lossesByName, agrees));
+    const itself = inTime(error, among(notFoundByName, isMissing));
+    const reported = causes.some(({ fate }) => fate === 'reported');
+    return reported || (causes.length > 0 && itself.requests.length === 0)
+      ? { requests: causes, causes: true }
+      : itself;
   };
 }

@@ -1,5 +1,5 @@
 /** The server's messages as clients pass them on, and the few that clients word themselves. */
-import type { AuditEvent } from '../audit/event.js';
+import { type AuditEvent, isWriteVerb } from '../audit/event.js';
 
 export interface Message {
   /** In text with no white space, so that it does not matter where a line was wrapped. */
@@ -10,7 +10,9 @@ export interface Message {
   fragment?: true;
   /** It could be about anything, and counts only where it names an object that the log knows. */
   vague?: true;
-  /** It shows an object missing, and is not the refusal itself. */
+  /** A read can get this answer too, with this code or a higher one. */
+  readsFrom?: number;
+  /** It shows an object missing, which an earlier write that failed may explain. */
   consequence?: true;
 }
 
@@ -64,7 +66,18 @@ export const MESSAGES: readonly Message[] = [
   {
     pattern: pattern(`${NAME}isforbidden:(?!User"[^"]{0,500}"cannot(?:get|list|watch))`),
     label: '403 Forbidden',
-    fits: ({ code }) => code === 403,
+    fits: ({ code, verb }) => code === 403 && (isWriteVerb(verb) || verb === 'deletecollection'),
+  },
+  {
+    pattern: pattern(`${NAME}isforbidden:User"[^"]{0,500}"cannot(?:get|list|watch)`),
+    label: '403 Forbidden',
+    fits: ({ code, verb }) => code === 403 && !isWriteVerb(verb),
+    readsFrom: 403,
+  },
+  {
+    pattern: pattern('failedcallingwebhook"'),
+    label: 'A failed call to a webhook',
+    fits: (request) => request.code === 500 && isWriteVerb(request.verb) && !aboutPort(request),
   },
   {
     pattern: pattern('admissionwebhook"[\\w.-]{1,253}"deniedtherequest'),
@@ -75,6 +88,7 @@ export const MESSAGES: readonly Message[] = [
     pattern: pattern('requestdidnotcompletewithin|etcdserver:requesttimedout|serverwasunabletoreturnaresponse'),
     label: 'A timeout',
     fits: ({ code }) => code >= 500,
+    readsFrom: 500,
   },
   {
     pattern: pattern('resourcequotas"[a-z\\d.-]{1,253}"notfound'),
@@ -82,9 +96,11 @@ export const MESSAGES: readonly Message[] = [
     fits: (request) => cause(request) === 'quota-deleted',
   },
   {
-    pattern: pattern(`(?<!resourcequotas)${NAME}notfound`),
+    // A webhook's missing Service is part of the message above, and no answer of its own.
+    pattern: pattern(`(?<!resourcequotas|timeout=\\d{1,3}s":service)${NAME}notfound`),
     label: '404 NotFound',
     fits: () => true,
+    readsFrom: 404,
     vague: true,
     consequence: true,
   },
@@ -105,5 +121,13 @@ export const MESSAGES: readonly Message[] = [
     fragment: true,
     vague: true,
   },
-  { pattern: /notfound/gi, label: '404 NotFound', fits: () => true, fragment: true, vague: true, consequence: true },
+  {
+    pattern: /notfound/gi,
+    label: '404 NotFound',
+    fits: () => true,
+    readsFrom: 404,
+    fragment: true,
+    vague: true,
+    consequence: true,
+  },
 ];

@@ -10,6 +10,8 @@ import { MESSAGES, type Message } from './pasted-messages.js';
 export interface PrintedError {
   /** Absent for an audit ID that stands alone. */
   message: Message | undefined;
+  /** Both count from 1. `text` is absent where there is only one. */
+  place: { text: number | undefined; line: number };
   /** Text that ends in the object's resource or kind. */
   resource: string | undefined;
   namespace: string | undefined;
@@ -102,7 +104,7 @@ function messagesIn(lines: readonly PastedLine[]): Found[] {
   return found;
 }
 
-function errorsIn(pasted: string): PrintedError[] {
+function errorsIn(pasted: string, text: number | undefined): PrintedError[] {
   const lines = linesOf(pasted);
   const found = messagesIn(lines);
   if (found.filter(({ message }) => message && !message.vague).length > PASTED_ERRORS)
@@ -117,6 +119,7 @@ function errorsIn(pasted: string): PrintedError[] {
     const around = [0, -1, -2, -3, 1, 2, 3].flatMap((step) => lines[at + step] ?? []);
     return {
       message,
+      place: { text, line: (lines[at] as PastedLine).number },
       resource: parts.resource ?? object?.resource,
       namespace: agrees ? object?.namespace || undefined : undefined,
       name: parts.name ?? object?.name,
@@ -138,8 +141,7 @@ function errorsIn(pasted: string): PrintedError[] {
   });
 }
 
-/** `siblings` selects the requests that place the errors, beyond those that any analysis reads. */
-export function parsePasted(texts: readonly string[]) {
+export function parsePasted(texts: readonly string[]): PrintedError[] {
   if (!Array.isArray(texts) || !texts.every((text) => typeof text === 'string'))
     throw new KubemortemError('errors is not a list of texts', 'Give an array of strings.');
   if (texts.some(({ length }) => length > PASTED_CHARACTERS))
@@ -147,7 +149,5 @@ export function parsePasted(texts: readonly string[]) {
       `the text with the errors is over ${PASTED_CHARACTERS >> 20} MiB`,
       'Give the part that matters.',
     );
-  const errors = texts.flatMap(errorsIn);
-  const name = [...new Set(errors.flatMap(({ sibling }) => sibling ?? []))];
-  return { errors, siblings: name.length > 0 ? { patterns: [{ name }] } : undefined };
+  return texts.flatMap((text, at) => errorsIn(text, texts.length > 1 ? at + 1 : undefined));
 }

@@ -3,7 +3,11 @@ import { sameClient } from '../audit/client.js';
 import { computedOnce, groupBy } from '../audit/collections.js';
 import { objectKey } from '../audit/object.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
+import { Filter } from '../findings/filters.js';
 import { groupIncidents } from '../findings/incidents.js';
+import { scopeOf } from '../report/scope.js';
+import type { Options } from './options.js';
+import type { PastedSearch } from './pasted-fetching.js';
 import { type Match, matcherFor, type Request } from './pasted-matching.js';
 import type { PrintedError } from './pasted-text.js';
 import type { ExaminedLog } from './report-on.js';
@@ -11,19 +15,25 @@ import type { ExaminedLog } from './report-on.js';
 export interface TracedError extends Match {
   error: PrintedError;
   assessments: Assessment[];
+  /** Whether reads were searched for it too. */
+  searched: boolean;
 }
 
-/** A write belongs to the finding on its client's tries around it. A read belongs to any finding on its object. */
+/** A write belongs to the finding on its client's tries around it. A read that saw the object's state belongs to any finding on it. */
 function belongsTo(assessment: Assessment, { event, examination }: Request): boolean {
   const { writes } = assessment;
   const { window } = examination.log;
-  if (event.verb === 'get') return true;
+  if (event.verb === 'get') return event.code === 404 || !event.failure;
   const near = event.end >= writes[0].start - window && event.start <= lastWrite(assessment).end + window;
   return near && writes.some(({ client }) => sameClient(client, event.client));
 }
 
-/** `wanted` are all the findings of the incidents that the errors belong to. */
-export function trace(errors: readonly PrintedError[], logs: readonly ExaminedLog[]) {
+/**
+ * `wanted` are all the findings of the incidents that the errors belong to. It is undefined unless the report shows a
+ * finding that an error belongs to, so that a text which explains nothing hides nothing.
+ */
+export function trace(search: PastedSearch, logs: readonly ExaminedLog[], options: Options) {
+  const { errors } = search;
   const match = matcherFor(logs, new Set(errors.flatMap(({ ids }) => ids.map(({ id }) => id))));
   const byObject = new Map(logs.map((log) => [log, groupBy(log.assessments, ({ object }) => objectKey(object))]));
   const known = new Map<Request, Assessment[]>();
@@ -35,13 +45,23 @@ export function trace(errors: readonly PrintedError[], logs: readonly ExaminedLo
     });
   const all = errors.map((error): TracedError => {
     const found = match(error);
-    return { ...found, error, assessments: [...new Set(found.requests.flatMap(findingsOn))] };
+    return {
+      ...found,
+      error,
+      searched: search.covers(error),
+      assessments: [...new Set(found.requests.flatMap(findingsOn))],
+    };
   });
   const certain = ({ message, ids }: PrintedError) =>
     (message && !message.vague) || ids.some(({ labelled }) => labelled);
   const telling = all.filter(({ error, requests }) => requests.length > 0 || certain(error));
-  const traced = telling.length > 0 ? telling : all.slice(0, 1);
+  const traced = telling.length > 0 ? telling : all.filter(({ error }) => !error.message?.fragment).slice(0, 1);
   const hit = new Set(traced.flatMap(({ assessments }) => assessments));
+  const shown = logs.flatMap(
+    ({ assessments, unmask, end }) =>
+      scopeOf(assessments, new Filter(options, unmask, end), options.ignore ?? [], unmask).shown,
+  );
+  if (!shown.some((one) => hit.has(one))) return { traced, wanted: undefined };
   const incidents = logs.flatMap(({ assessments, log }) => groupIncidents(assessments, log.window));
   const wanted = new Set(incidents.filter((members) => members.some((one) => hit.has(one))).flat());
   return { traced, wanted };

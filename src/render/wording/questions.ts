@@ -27,14 +27,21 @@ const GONE_STATUSES: Record<GoneFault['status'], string> = {
 const PASTED_STATUSES: Record<PastedError['status'], string> = {
   finding: 'found',
   'no-finding': 'in the log, but no finding',
-  'not-in-log': 'not in this log',
+  'not-in-log': 'not found in this log',
 };
 
 export function pastedAnswers({ pastedErrors = [] }: Report): Answers {
   return {
     title: pastedErrors.length > 1 ? 'The errors asked about' : 'The error asked about',
-    answers: pastedErrors.map(({ status, subject, explanation, timeline, findings }) => {
-      return { status: PASTED_STATUSES[status], good: false, subject, explanation, proof: timeline, findings };
+    answers: pastedErrors.map(({ status, unrecognised, subject, explanation, timeline, findings }) => {
+      return {
+        status: unrecognised ? 'nothing matched' : PASTED_STATUSES[status],
+        good: false,
+        subject,
+        explanation,
+        proof: timeline,
+        findings,
+      };
     }),
   };
 }
