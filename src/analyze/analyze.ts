@@ -1,4 +1,3 @@
-import type { Selection } from '../audit/selection.js';
 import { evidenceOf } from '../report/evidence.js';
 import type { Report } from '../report/types.js';
 import { undecidedIn, undecidedVerdict } from '../report/undecided.js';
@@ -6,6 +5,7 @@ import { NEEDS } from '../rules/index.js';
 import type { LogSource } from '../sources/source.js';
 import { type Input, isTable } from './input.js';
 import { checkRequest, type Options } from './options.js';
+import type { PastedSearch } from './pasted-fetching.js';
 import { type ExaminedLog, examineLog, reportLog, withSource } from './report-on.js';
 import { describeRuns, findRuns } from './run-finder.js';
 import type { ReportedRun } from './runs.js';
@@ -28,7 +28,7 @@ interface ExaminedRun {
 }
 
 /** One run, unless the source's files are plainly of several. */
-async function examineSource(source: LogSource, name: string, options: Options, wanted: Selection | undefined) {
+async function examineSource(source: LogSource, name: string, options: Options, pasted: PastedSearch | undefined) {
   const found =
     options.separate === false
       ? undefined
@@ -37,19 +37,19 @@ async function examineSource(source: LogSource, name: string, options: Options, 
   const runs: ExaminedRun[] = [];
   for (const run of several ?? [{ name, files: undefined }]) {
     if (run.files) source.keepOnly?.(run.files);
-    const examination = await examineLog(source, options, wanted && (() => source.fetch(wanted)));
+    const examination = await examineLog(source, options, pasted && ((survey) => pasted.fetch(survey, source)));
     runs.push({ name: examination.redactor?.path(run.name) ?? run.name, examination });
   }
   const sign = found?.sign && (options.redact ? 'two files lie far apart or both create one Namespace' : found.sign);
   return { runs, warnings: sign ? [describeRuns(sign, runs.length)] : [] };
 }
 
-async function examineRuns(inputs: readonly Input[], options: Options, wanted?: Pick<Selection, 'patterns'>) {
+async function examineRuns(inputs: readonly Input[], options: Options, pasted?: PastedSearch) {
   const groups = options.separate && inputs.length > 0 ? [...new Set(inputs)].map((input) => [input]) : [inputs];
   const parts = [];
   for (const [place, group] of groups.entries()) {
     const name = nameOf(group[0] as Input, place);
-    parts.push(await withSource(group, options, (source) => examineSource(source, name, options, wanted), wanted));
+    parts.push(await withSource(group, options, (source) => examineSource(source, name, options, pasted), pasted?.engineSelection));
   }
   return { examined: parts.flatMap(({ runs }) => runs), warnings: parts.flatMap(({ warnings }) => warnings) };
 }
@@ -63,11 +63,11 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
       ? undefined
       : await (await import('./baseline-file.js')).loadBaseline(options.baseline);
   const { errors = [] } = options;
-  const pasted = errors?.length === 0 ? undefined : (await import('./pasted-text.js')).parsePasted(errors);
+  const pasted = errors?.length === 0 ? undefined : new (await import('./pasted-fetching.js')).PastedSearch(errors);
 
-  const { examined, warnings: ofRuns } = await examineRuns(all, options, pasted?.siblings);
+  const { examined, warnings: ofRuns } = await examineRuns(all, options, pasted);
   const logs = examined.map(({ examination }) => examination);
-  const tracing = pasted && (await import('./pasted-tracing.js')).trace(pasted.errors, logs);
+  const tracing = pasted && (await import('./pasted-tracing.js')).trace(pasted, logs, options);
   const runs = examined.map(({ name, examination }) => ({ name, ...reportLog(examination, options, tracing?.wanted) }));
   const report =
     separate || runs.length > 1 ? (await import('./runs.js')).joinRuns(runs) : (runs[0] as ReportedRun).report;

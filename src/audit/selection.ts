@@ -12,6 +12,8 @@ export interface RequestPattern {
   resource?: readonly string[] | undefined;
   name?: readonly string[] | undefined;
   auditIDPrefix?: string | undefined;
+  /** Only for files: an engine's query does not have it. */
+  lowestCode?: number | undefined;
   from?: number | undefined;
   to?: number | undefined;
 }
@@ -72,10 +74,11 @@ export function showsClaim({ body }: AuditEvent, claims: ReadonlySet<string>): b
   return [body?.asked, body?.held].some((shown) => shown?.values.some((claim) => claims.has(claim)));
 }
 
-export function fitsPattern(pattern: RequestPattern, { auditID, client, object, end }: AuditEvent): boolean {
-  const { auditIDPrefix = '', from = -Infinity, to = Infinity } = pattern;
+export function fitsPattern(pattern: RequestPattern, { auditID, client, code, object, end }: AuditEvent): boolean {
+  const { auditIDPrefix = '', lowestCode = 0, from = -Infinity, to = Infinity } = pattern;
   return (
     auditID.startsWith(auditIDPrefix) &&
+    lowestCode <= code &&
     from <= end &&
     end <= to &&
     passes(pattern.name, (glob) => matchesGlob(glob, object.name)) &&

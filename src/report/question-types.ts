@@ -18,14 +18,16 @@ export interface Warning {
 }
 
 export interface PastedError {
-  /** `finding`: it belongs to `findings`. `no-finding`: the log holds the refusal, and no rule fires on it. */
+  /** `finding`: it belongs to `findings`. `no-finding`: the log holds the request, and no rule fires on it. */
   status: 'finding' | 'no-finding' | 'not-in-log';
+  /** The text has no known error, so nothing was looked for. */
+  unrecognised?: true;
   /** The error as it was understood, never as it was pasted: "409 Conflict on Secret plugins/pull-secret". */
   subject: string;
   /** What became of it, in a sentence or two. */
   explanation: string;
   findings: string[];
-  /** For `no-finding`: the refusal, and the request that put it right. */
+  /** For `no-finding`: the request, and the one that shows what came next. */
   timeline: Step[];
 }
 
