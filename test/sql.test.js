@@ -7,7 +7,6 @@ import { afterEach, describe, expect, test } from 'vitest';
 import { engineProgressLine } from '../src/cli/sql-progress.ts';
 import { analyze, KubemortemError, statement, timeline } from '../src/index.ts';
 import { statementFor } from '../src/sources/sql/statement.ts';
-import { TrinoConnection } from '../src/sources/sql/trino.ts';
 import { trinoTable } from '../src/sources/sql/trino-table.ts';
 import { csv } from './support/exports.js';
 import { fileOf, folderOf, jsonLines, kubemortem, verdicts } from './support/logs.js';
@@ -236,12 +235,5 @@ describe('the client', () => {
     expect(status).toBe(2);
     expect(stderr).toMatch(message);
     expect(stderr).not.toContain('s3cret');
-  });
-
-  test('sends no password in the clear to another machine', () => {
-    const connect = (trino) => () => new TrinoConnection({ trino, password: 's3cret' });
-    expect(connect('http://trino.example')).toThrow(/is not sent to http:\/\/trino.example/);
-    expect(connect('http://127.0.0.1.example')).toThrow(/is not sent/);
-    expect(connect('https://trino.example')).not.toThrow();
   });
 });

@@ -54,7 +54,7 @@ export function tableInput(paths: string[], flags: EngineFlags): TrinoTable | un
   const show = engineProgress();
   running = new AbortController();
   return {
-    ...{ trino, table, columns, fileColumn, dateColumn, user, password, token: token?.trim(), signal: running.signal },
+    ...{ trino, table, columns, fileColumn, dateColumn, user, password, token, signal: running.signal },
     onProgress(progress) {
       if (progress.finished) running = undefined;
       show?.(progress);

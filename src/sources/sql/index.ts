@@ -6,7 +6,7 @@ import { listed } from '../../text/counts.js';
 import { openFiles, type ReadOptions } from '../files/index.js';
 import type { LogSource } from '../source.js';
 import { type Query, statementFor } from './statement.js';
-import { QueryFailed, TrinoConnection, type TrinoServer } from './trino.js';
+import { pagesOf, QueryFailed, rowsOf, type TrinoServer } from './trino.js';
 import { PATH_COLUMN, type TrinoLayout, tableName, trinoTable } from './trino-table.js';
 
 export interface TrinoTable extends TrinoServer, Pick<TrinoLayout, 'table' | 'dateColumn'> {
@@ -16,8 +16,8 @@ export interface TrinoTable extends TrinoServer, Pick<TrinoLayout, 'table' | 'da
   fileColumn?: string | undefined;
 }
 
-async function columnsOf(connection: TrinoConnection, table: string): Promise<string[]> {
-  const described = (await connection.rowsOf(`DESCRIBE ${tableName(table)}`)).map((row) => row.map(text));
+async function columnsOf(server: TrinoServer, table: string): Promise<string[]> {
+  const described = (await rowsOf(server, `DESCRIBE ${tableName(table)}`)).map((row) => row.map(text));
   const names = described.map(([name = '']) => name);
   if (names.some((name) => /^(audit_?id|verb|proto_?payload)$/i.test(name))) return names;
   const texts = described.flatMap(([name = '', type = '', extra]) =>
@@ -32,9 +32,9 @@ async function columnsOf(connection: TrinoConnection, table: string): Promise<st
 }
 
 /** Views, and tables that are not kept in files, have none. */
-async function pathColumnOf(connection: TrinoConnection, table: string): Promise<string | undefined> {
+async function pathColumnOf(server: TrinoServer, table: string): Promise<string | undefined> {
   try {
-    await connection.rowsOf(`SELECT "${PATH_COLUMN}" FROM ${tableName(table)} WHERE FALSE`);
+    await rowsOf(server, `SELECT "${PATH_COLUMN}" FROM ${tableName(table)} WHERE FALSE`);
     return PATH_COLUMN;
   } catch (error) {
     if (error instanceof QueryFailed && error.kind === 'COLUMN_NOT_FOUND') return undefined;
@@ -44,11 +44,11 @@ async function pathColumnOf(connection: TrinoConnection, table: string): Promise
 
 async function* resultOf(input: TrinoTable, query: Query): AsyncGenerator<string> {
   const { table, dateColumn } = input;
-  const asking = new TrinoConnection({ ...input, onProgress: undefined });
+  const asking = { ...input, onProgress: undefined };
   const columns = input.columns ?? (await columnsOf(asking, table));
   const fileColumn = input.fileColumn ?? (await pathColumnOf(asking, table));
   const statement = statementFor(trinoTable({ table, columns, fileColumn, dateColumn }), query);
-  for await (const page of new TrinoConnection(input).pagesOf(statement)) {
+  for await (const page of pagesOf(input, statement)) {
     yield page.map(([row]) => `${text(row)}\n`).join('');
   }
 }
