@@ -237,11 +237,11 @@ describe('--strict', () => {
       },
       /a: The export is cut/,
     ],
-    ['a damaged record', { a: jsonLines(healthy).slice(0, -50) }, /skipped 1 damaged record, at .*a:2/],
-  ])('exits 2 on %s, which is otherwise a warning', (_, files, message) => {
+    ['a damaged record', { a: jsonLines(healthy).slice(0, -50) }, /skipped 1 damaged record, at .*a:2/, 0],
+  ])('exits 2 on %s, which is otherwise a warning', (_, files, message, otherwise = 3) => {
     const folder = folderOf(files);
     for (const [flags, status, level] of [
-      [[], 0, 'warning'],
+      [[], otherwise, 'warning'],
       [['--strict'], 2, '--strict'],
     ]) {
       const result = kubemortem([folder, ...flags]);
@@ -253,7 +253,7 @@ describe('--strict', () => {
   test('leaves a log that is whole but holds only failures to its findings', () => {
     const path = fileOf(jsonLines([request(0, 'create', 'secrets/a/b', quotaConflict)]));
     expect(json(path).coverage.complete).toBe(false);
-    expect(kubemortem([path, '--strict'])).toMatchObject({ status: 0, stderr: '' });
+    expect(kubemortem([path, '--strict'])).toMatchObject({ status: 3, stderr: '' });
   });
 });
 

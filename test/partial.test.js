@@ -67,7 +67,7 @@ describe('a stream that stops', () => {
     ['a hole just after', { a: [...before, conflict(), ...heartbeat(minutes(2), minutes(5))] }, UNKNOWN, 'silence'],
     [
       'a rotated file that is missing',
-      { a1: [...before, conflict()], a3: heartbeat(minutes(2), minutes(5)) },
+      { 'a.log.3': [...before, conflict()], 'a.log.1': heartbeat(minutes(2), minutes(5)) },
       UNKNOWN,
       'silence',
     ],
@@ -113,7 +113,7 @@ describe('a stream that stops', () => {
     const report = await reportOnFiles(files);
     expect([verdicts(report), kindsOf(report)]).toEqual([[verdict], gaps]);
     expect(report.coverage.complete).toBe(gaps.length === 0);
-    expect(report.summary.verdict.startsWith('This log is partial')).toBe(gaps.length > 0);
+    expect(report.summary.verdict.includes('This log is partial')).toBe(gaps.length > 0);
     expect(report.findings[0].settle !== undefined).toBe(verdict === UNKNOWN);
   });
 

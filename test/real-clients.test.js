@@ -259,6 +259,6 @@ describe('the table of failed creates', () => {
   ])('names %s', async (cause, events, missing) => {
     const { failedCreates, summary } = await reportAbout(events);
     expect(failedCreates.map((row) => row.cause)).toEqual([cause]);
-    expect(/1 object was not created/.test(summary.verdict)).toBe(missing === 1);
+    expect(/1 request by .* failed/.test(summary.verdict)).toBe(missing === 1);
   });
 });

@@ -673,7 +673,7 @@ describe('the report around the findings', () => {
     expect(failedCreates.map(({ cause, objects }) => [cause, objects.map(keyOf)])).toEqual([
       ['quota-exceeded', [SECRET]],
     ]);
-    expect(summary.verdict).toMatch(/1 object was not created for other reasons/);
+    expect(summary.verdict).toMatch(/1 request by alice failed for other reasons/);
   });
 
   test("the port's states tell a holder from a finalizer", async () => {

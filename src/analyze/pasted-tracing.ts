@@ -29,8 +29,8 @@ function belongsTo(assessment: Assessment, { event, examination }: Request): boo
 }
 
 /**
- * `wanted` are all the findings of the incidents that the errors belong to. It is undefined unless the report shows a
- * finding that an error belongs to, so that a text which explains nothing hides nothing.
+ * `wanted` are all the findings of the incidents that the errors belong to. It is undefined where narrowing the report
+ * to them could turn a red log green: none is as severe as the worst that is shown, or a baseline may excuse them.
  */
 export function trace(search: PastedSearch, logs: readonly ExaminedLog[], options: Options) {
   const { errors } = search;
@@ -61,7 +61,9 @@ export function trace(search: PastedSearch, logs: readonly ExaminedLog[], option
     ({ assessments, unmask, end }) =>
       scopeOf(assessments, new Filter(options, unmask, end), options.ignore ?? [], unmask).shown,
   );
-  if (!shown.some((one) => hit.has(one))) return { traced, wanted: undefined };
+  const worst = shown.some(({ severity }) => severity === 'error') ? 'error' : 'warning';
+  const explained = shown.some((one) => hit.has(one) && one.severity === worst);
+  if (!explained || options.baseline !== undefined) return { traced, wanted: undefined };
   const incidents = logs.flatMap(({ assessments, log }) => groupIncidents(assessments, log.window));
   const wanted = new Set(incidents.filter((members) => members.some((one) => hit.has(one))).flat());
   return { traced, wanted };
