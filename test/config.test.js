@@ -47,6 +47,15 @@ ignore:
   expect(stderr).toMatch(/ignore 2 .* is unused.*\n.*ignore 3 .* is expired/);
 });
 
+test('name patterns reach the baseline from the file, and are checked when a caller gives them', async () => {
+  const logOf = (namespace) =>
+    fileOf(jsonLines([request(0, 'create', `secrets/${namespace}/a`, quotaConflict), later()]));
+  const gate = [logOf('t-mole'), '--baseline', fileOf(kubemortem([logOf('t-otter'), '-o', 'json']).stdout)];
+  expect(kubemortem(gate).status).toBe(1);
+  expect(kubemortem([...gate, '--config', fileOf('sameNames:\n  namespace: [t-*]\n')]).status).toBe(0);
+  await expect(analyzeEvents(events, { sameNames: { name: 'a*' } })).rejects.toThrow('sameNames.name: expected a list');
+});
+
 test('JSON, UTF-16 and an empty file are read', async () => {
   const config = { ignore: [{ user: 'a', reason: 'b' }] };
   expect(await loadConfig(fileOf(Buffer.from(`\ufeff${JSON.stringify(config)}`, 'utf16le')))).toEqual(config);
@@ -61,6 +70,10 @@ test.each([
   ['ignore:\n  - reason: a\n    user: b\n    expires: 1/2/2027\n', /:4: .*expected a date/],
   ['ignore:\r  - reason: a\r    user: b\r    expires: 31/01/2020\r', /:4: .*expected a date/],
   ['ignore:\n  - reason: a\n    object: secrets\n', /:3: .*resource\/namespace\/name/],
+  ['sameNames:\n  name: app-*\n', /:2: sameNames.name: expected a list/],
+  ['sameNames:\n  name:\n    - ci/app-*\n', /:3: .*with no \//],
+  ['sameNames:\n  user: ["!bob"]\n', /:2: .*no leading !/],
+  ['sameNames:\n  namespaces: [a]\n', /:2: .*Unrecognized key/],
   ['ignores: []\n', /:1: Unrecognized key/],
   ['version: 2\n', /:1: version/],
   ['ignore: [\n', /:\d: /],

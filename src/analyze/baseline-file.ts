@@ -16,6 +16,8 @@ const step = z.object({
 });
 const finding = z.object({
   rule: z.string(),
+  severity: z.enum(['error', 'warning']),
+  undecided: z.boolean().optional(),
   outcome: z.string(),
   object,
   clients: z.array(z.object({ user: z.string(), userAgent: z.string() })),
@@ -23,12 +25,12 @@ const finding = z.object({
   timeline: z.array(step),
 });
 const baseline = z.object({
-  settings: z.object({ redacted: z.boolean() }),
+  settings: z.object({ redacted: z.boolean(), aliases: z.enum(['keyed', 'random']).optional() }),
   findings: z.array(finding),
   userPatterns: z.record(z.string(), z.string()).default({}),
 });
 
-/** The parts of a report that a comparison reads. Every release has written them. */
+/** The parts of a report that a comparison reads. Every release has written those that are required. */
 export type Baseline = z.infer<typeof baseline>;
 
 const header = z.object({ schemaVersion: z.number(), tool: z.object({ name: z.literal('kubemortem') }) });
@@ -42,7 +44,8 @@ function parsedJson(text: string, refuse: (why: string) => never): unknown {
   }
 }
 
-export async function loadBaseline(given: Report | string): Promise<Baseline> {
+/** `redactKey` is the user's own secret for aliases, if one is set. */
+export async function loadBaseline(given: Report | string, redactKey: string | undefined): Promise<Baseline> {
   const refuse = (why: string, hint = HINT): never => {
     throw new KubemortemError(`cannot use ${typeof given === 'string' ? given : 'this'} as a baseline: ${why}`, hint);
   };
@@ -51,5 +54,16 @@ export async function loadBaseline(given: Report | string): Promise<Baseline> {
   if (schemaVersion !== 1)
     refuse(`its schemaVersion is ${schemaVersion}`, 'Upgrade kubemortem, or make a new baseline.');
   const { data, error } = baseline.safeParse(value);
-  return data ?? refuse(`${error?.issues[0]?.path.join('.')}: ${error?.issues[0]?.message}`);
+  if (!data) return refuse(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
+  if (data.settings.aliases === 'random')
+    refuse(
+      'it was redacted with no KUBEMORTEM_REDACT_KEY, so its aliases are random and match no other run',
+      'Set KUBEMORTEM_REDACT_KEY to one secret for both runs, and make the baseline again.',
+    );
+  if (data.settings.aliases === 'keyed' && !redactKey)
+    refuse(
+      'it was redacted with a key, and KUBEMORTEM_REDACT_KEY is not set',
+      'Set KUBEMORTEM_REDACT_KEY to the secret that the baseline was made with.',
+    );
+  return data;
 }

@@ -1,78 +1,126 @@
 /** Marks each finding as new or known, and says what became of the baseline's other faults. */
-import type { ObjectRef } from '../audit/object.js';
-import { describeFault, Faults, type Occurrence } from '../findings/fault.js';
-import { USER_ALIAS } from '../findings/fault-names.js';
-import type { Episode } from '../history/episode.js';
-import { Redactor } from '../report/redact.js';
-import type { BaselineComparison, GoneFault, Warning } from '../report/types.js';
+import { computedOnce, distinctBy, groupsOf, remembered } from '../audit/collections.js';
+import { objectKey } from '../audit/object.js';
+import { findingsOfWrites } from '../findings/fates.js';
+import { describeWrites, faultKeysOf, type Occurrence, objectKeyOf } from '../findings/fault.js';
+import { type FaultGroup, FaultIndex, type SameNames } from '../findings/fault-index.js';
+import type { Redactor } from '../report/redact.js';
+import type { BaselineComparison, GoneFault, Severity, Warning } from '../report/types.js';
 import { RULES } from '../rules/index.js';
 import { count, digits } from '../text/counts.js';
-import { unaliasing } from './baseline-aliases.js';
+import { type Spelling, spellingOf } from './baseline-aliases.js';
 import type { Baseline } from './baseline-file.js';
-import { judgeGone, type Meeting, repeats, type Trial, trialOf } from './baseline-gone.js';
+import { type BaselineRefusal, type FixVerdict, judgeFix, type RefusedAgain, refusalOf } from './baseline-gone.js';
+import type { NameSearch } from './baseline-names.js';
+import { namesIn } from './names-in-log.js';
 import { occurrencesIn, unmasked } from './occurrences.js';
+import type { Options } from './options.js';
 import type { ExaminedLog, ReportedLog } from './report-on.js';
 
-interface KnownFault {
-  /** As the baseline has it. */
+/** One client's part in a finding of the baseline. */
+interface Known {
   occurrence: Occurrence;
-  trial: Trial;
+  rank: number;
+  refusal: BaselineRefusal;
+  /** Whether a log of this run has its fault, at any severity. */
   present: boolean;
-  meetings: Meeting[];
+  /** In each log: the groups that it is in by its fault, and by its very object. */
+  faultGroups: FaultGroup<Known>[];
+  objectGroups: FaultGroup<Known>[];
 }
 
-function faultsOf(baseline: Baseline, unalias: (text: string) => string): Faults<KnownFault> {
-  const faults = new Faults<KnownFault>();
-  for (const finding of baseline.findings) {
+/** An undecided finding is a warning that may be an error. */
+function rankOf({ severity, undecided }: { severity: Severity; undecided?: boolean | undefined }): number {
+  return severity === 'error' ? 2 : undecided ? 1 : 0;
+}
+
+function knownIn({ findings }: Baseline): Known[] {
+  return findings.flatMap((finding) => {
     const { object, clients, related } = finding;
     const rule = RULES.find(({ id }) => id === finding.rule);
-    if (!rule) continue;
+    if (!rule) return [];
     const quota = related.find(({ role }) => role === 'quota')?.object;
-    for (const client of clients) {
-      const occurrence = { rule: rule.id, object, client, quota };
-      const real = {
-        client: { ...client, user: unalias(client.user) },
-        object: { ...object, name: unalias(object.name) },
-      };
-      const make = () => ({ occurrence, trial: trialOf(finding, rule), present: false, meetings: [] });
-      faults.add({ ...occurrence, ...real }, make);
-    }
+    const shared = { rank: rankOf(finding), refusal: refusalOf(finding, rule), present: false };
+    return clients.map((client) => ({
+      ...shared,
+      occurrence: { rule: rule.id, object, client, quota },
+      faultGroups: [],
+      objectGroups: [],
+    }));
+  });
+}
+
+/** Sets `baseline` on the findings of one log, and `present` on what the baseline knows of them. */
+function markFindings(known: Known[], reported: ReportedLog, spelling: Spelling, sameNames?: SameNames): void {
+  const { assessments, unmask } = reported.examination;
+  const index = new FaultIndex<Known>(spelling.log, sameNames);
+  for (const one of known) {
+    const keys = spelling.ofBaseline(one.occurrence).flatMap((spelled) => faultKeysOf(spelled).stored);
+    one.faultGroups.push(...keys.map((key) => index.add(key, one)));
   }
-  return faults;
+  const worstIn = remembered(({ values }: FaultGroup<Known>) =>
+    values.reduce((worst, { rank }) => Math.max(worst, rank), 0),
+  );
+  const found = new Set<FaultGroup<Known>>();
+  // A finding that a filter or an ignore hides is not gone.
+  for (const assessment of assessments) {
+    const ofClients = occurrencesIn(assessment).map((shown) =>
+      spelling
+        .ofLog(unmasked(shown, unmask))
+        .flatMap((spelled) => faultKeysOf(spelled).sought)
+        .flatMap((key) => index.find(key)),
+    );
+    for (const group of ofClients.flat()) found.add(group);
+    const finding = reported.findings.get(assessment);
+    if (!finding) continue;
+    const excused = ofClients.every((groups) => groups.some((group) => worstIn(group) >= rankOf(finding)));
+    finding.baseline = excused ? 'known' : 'new';
+  }
+  for (const { values } of found) for (const one of values) one.present = true;
 }
 
-/** Redaction can change a user agent's first word, so a redacted baseline may know a client by either. */
-function fitting(faults: Faults<KnownFault>, shown: Occurrence, { unmask }: ExaminedLog, aliases?: Redactor) {
-  const real = unmasked(shown, unmask);
-  const found = faults.fitting(real);
-  if (found.length > 0 || !aliases) return found;
-  return faults.fitting({ ...real, client: { ...real.client, userAgent: aliases.client(real.client).userAgent } });
-}
+type EpisodesByGroup = Map<FaultGroup<Known>, RefusedAgain[]>;
 
-function quotaOf({ failure: { quota }, object }: Episode): ObjectRef | undefined {
-  return quota && { ...object, ...quota, namespace: quota.resource === 'resourcequotas' ? object.namespace : '' };
-}
-
-/** Gives each fault that is gone the episodes in which its client met the same refusal. */
-function noteMeetings(faults: Faults<KnownFault>, examination: ExaminedLog, aliases: Redactor | undefined): void {
-  const { assessments, log } = examination;
-  const rules = new Set(faults.values.flatMap(({ occurrence, present }) => (present ? [] : occurrence.rule)));
-  const reported = new Map(assessments.flatMap(({ writes, rule }) => writes.map((write) => [write, rule.id])));
-  for (const rule of rules) {
-    for (const episode of log.episodes) {
-      const { object, client, last } = episode;
-      for (const fault of fitting(faults, { rule, object, client, quota: quotaOf(episode) }, examination, aliases)) {
-        if (repeats(fault.trial, episode)) fault.meetings.push({ episode, reportedBy: reported.get(last) });
-      }
-    }
+/** Adds the episodes of one log in which the client of a fault that is gone was refused on that very object. */
+function addEpisodes(
+  episodes: EpisodesByGroup,
+  gone: Known[],
+  { examination, spelling }: { examination: ExaminedLog; spelling: Spelling },
+  sameNames?: SameNames,
+): void {
+  const { assessments, log, unmask } = examination;
+  const index = new FaultIndex<Known>(spelling.log, sameNames);
+  for (const one of gone)
+    one.objectGroups.push(...spelling.ofBaseline(one.occurrence).map((each) => index.add(objectKeyOf(each), one)));
+  const reported = findingsOfWrites(assessments);
+  for (const episode of gone.length > 0 ? log.episodes : []) {
+    const spelled = spelling.ofLog({ object: unmask(episode.object), client: unmask(episode.client) });
+    const again = { episode, reportedBy: reported.get(episode.last)?.rule.id };
+    for (const group of new Set(spelled.flatMap((each) => index.find(objectKeyOf(each)))))
+      computedOnce(episodes, group, () => []).push(again);
   }
 }
 
-function titleOf({ occurrence }: KnownFault, redactor: Redactor | undefined): string {
-  if (!redactor) return describeFault(occurrence);
-  const { client, object } = occurrence;
-  const name = redactor.name(object.name) ?? '';
-  return describeFault({ ...occurrence, client: redactor.client(client), object: { ...object, name } });
+function titleOf(alike: [Known, ...Known[]], redactor: Redactor | undefined): string {
+  const { client, object } = alike[0].occurrence;
+  const moreObjects = distinctBy(alike, ({ occurrence }) => objectKey(occurrence.object)).length - 1;
+  const name = redactor?.name(object.name) ?? object.name;
+  return describeWrites({ client: redactor?.client(client) ?? client, object: { ...object, name } }, moreObjects);
+}
+
+/** Each object that a quota lost is judged by itself, since another code path may write it. Those that fare alike are one entry. */
+function judgeGone(gone: Known[], episodes: EpisodesByGroup, redactor: Redactor | undefined): GoneFault[] {
+  let groupCount = 0;
+  const numberOf = remembered((_: FaultGroup<Known>) => groupCount++);
+  const verdicts = new Map<string, FixVerdict>();
+  const verdictOn = remembered(({ objectGroups, refusal }: Known) =>
+    computedOnce(verdicts, JSON.stringify([objectGroups.map(numberOf), refusal]), () =>
+      judgeFix(refusal, [...new Set(objectGroups.flatMap((group) => episodes.get(group) ?? []))]),
+    ),
+  );
+  return groupsOf(gone, (one) => `${one.faultGroups.map(numberOf)} ${verdictOn(one).explanation}`)
+    .map((alike) => ({ rule: alike[0].occurrence.rule, title: titleOf(alike, redactor), ...verdictOn(alike[0]) }))
+    .sort((a, b) => Number(b.status === 'handled') - Number(a.status === 'handled'));
 }
 
 function verdictOf({ gone, known, new: fresh }: BaselineComparison): string {
@@ -95,48 +143,27 @@ const OTHER_KEY: Warning = {
   text: 'The baseline is redacted, and none of its users is in this log. If it was made with another KUBEMORTEM_REDACT_KEY, set that one.',
 };
 
-/** Sets `baseline` on the findings of `logs`. */
-export function compare(baseline: Baseline, logs: readonly ReportedLog[], key: string) {
-  const examinations = logs.map(({ examination }) => examination);
-  const unalias = unaliasing(baseline, examinations, key);
-  const faults = faultsOf(baseline, unalias);
-  const redactors = new Map(
-    examinations.map((one) => [one, baseline.settings.redacted ? new Redactor(key, one.coverage.survey) : undefined]),
-  );
-  const comparison: BaselineComparison = { new: 0, known: 0, gone: [] };
-  for (const { examination, findings } of logs) {
-    const { assessments } = examination;
-    const aliases = redactors.get(examination);
-    // A finding that a filter or an ignore hides is not gone.
-    for (const assessment of assessments) {
-      const fits = occurrencesIn(assessment).map((occurrence) => fitting(faults, occurrence, examination, aliases));
-      for (const fault of fits.flat()) fault.present = true;
-      const finding = findings.get(assessment);
-      if (!finding) continue;
-      finding.baseline = fits.every((found) => found.length > 0) ? 'known' : 'new';
-      comparison[finding.baseline]++;
-    }
-  }
-  for (const [examination, aliases] of redactors) noteMeetings(faults, examination, aliases);
-  const redactor = baseline.settings.redacted ? undefined : examinations[0]?.redactor;
-  comparison.gone = faults.values
-    .filter(({ present }) => !present)
-    .map(
-      (fault): GoneFault => ({
-        rule: fault.occurrence.rule,
-        title: titleOf(fault, redactor),
-        ...judgeGone(fault.trial, fault.meetings),
-      }),
-    )
-    .sort((a, b) => Number(b.status === 'handled') - Number(a.status === 'handled'));
-  const aliased = baseline.findings.flatMap(({ clients }) =>
-    clients.flatMap(({ user }) => user.match(USER_ALIAS) ?? []),
-  );
-  const strangers =
-    baseline.settings.redacted && aliased.length > 0 && aliased.every((alias) => unalias(alias) === alias);
-  return {
-    comparison,
-    verdict: verdictOf(comparison),
-    warnings: strangers && comparison.known === 0 ? [OTHER_KEY] : [],
-  };
+/** Sets `baseline` on the findings of `logs`, which hold the requests that `search` selects. */
+export function compare(baseline: Baseline, search: NameSearch, logs: readonly ReportedLog[], options: Options) {
+  const { redactKey, sameNames } = options;
+  const runs = logs.map((reported) => {
+    const { examination } = reported;
+    const whole = search.inTable || examination.coverage.survey.slices.length === 0;
+    const names = namesIn(examination, (name) => whole && search.names.has(name));
+    return { ...reported, spelling: spellingOf(baseline, examination, names, redactKey) };
+  });
+  const known = knownIn(baseline);
+  for (const run of runs) markFindings(known, run, run.spelling, sameNames);
+
+  const gone = known.filter(({ present }) => !present);
+  const episodes: EpisodesByGroup = new Map();
+  for (const run of runs) addEpisodes(episodes, gone, run, sameNames);
+  // Aliases that may have been made with no key can be guessed, so they get aliases of their own.
+  const redactor = baseline.settings.aliases === 'keyed' ? undefined : logs[0]?.examination.redactor;
+
+  const marks = logs.flatMap(({ findings }) => [...findings.values()].map((finding) => finding.baseline));
+  const fresh = marks.filter((mark) => mark === 'new').length;
+  const comparison = { new: fresh, known: marks.length - fresh, gone: judgeGone(gone, episodes, redactor) };
+  const otherKey = comparison.known === 0 && runs.every(({ spelling }) => spelling.hasOnlyStrangers());
+  return { comparison, verdict: verdictOf(comparison), warnings: otherKey ? [OTHER_KEY] : [] };
 }

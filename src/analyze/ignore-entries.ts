@@ -1,11 +1,13 @@
-/** The one check of ignores, whether a config file or a caller gave them. */
+/** The one check of ignores and name patterns, whether a config file or a caller gave them. */
 import { KubemortemError } from '../audit/error.js';
 import { parseObjectPattern } from '../audit/patterns.js';
+import type { SameNames } from '../findings/fault-index.js';
 import type { Ignore } from '../findings/ignores.js';
 import { checkRulePattern } from './checks.js';
 
 export interface Config {
   ignore: Ignore[];
+  sameNames?: SameNames;
 }
 
 export const CONFIG_HINT = 'docs/configuration.md describes the entries.';
@@ -26,7 +28,21 @@ async function schema() {
       ({ rule, user, userAgent, object }) => rule ?? user ?? userAgent ?? object,
       'give at least one of rule, user, userAgent and object',
     );
-  return z.strictObject({ version: z.literal([1, '1']).optional(), ignore: z.array(ignore).nullish() });
+  const namePattern = z
+    .string('expected a pattern such as "e2e-*"')
+    .regex(/^[^!]/, 'expected a pattern, with no leading !');
+  const withoutSlash = namePattern.regex(/^[^/]*$/, 'expected one name, with no /');
+  const listOf = (item: typeof namePattern) => z.array(item, 'expected a list of patterns').optional();
+  const sameNames = z.strictObject({
+    namespace: listOf(withoutSlash),
+    name: listOf(withoutSlash),
+    user: listOf(namePattern),
+  });
+  return z.strictObject({
+    version: z.literal([1, '1']).optional(),
+    ignore: z.array(ignore).nullish(),
+    sameNames: sameNames.nullish(),
+  });
 }
 
 /** `placeOf` words the start of an error, from the keys that lead to the faulty value. */
@@ -39,7 +55,8 @@ export async function parseConfig(value: unknown, placeOf: (keys: PropertyKey[])
   const ignore = parsed.data.ignore ?? [];
   for (const [index, { rule }] of ignore.entries())
     if (rule) checkRulePattern(rule, placeOf(['ignore', index, 'rule']));
-  return { ignore };
+  const { sameNames } = parsed.data;
+  return { ignore, ...(sameNames && { sameNames }) };
 }
 
 export async function checkIgnores(ignore: readonly Ignore[] | undefined): Promise<void> {
@@ -47,4 +64,8 @@ export async function checkIgnores(ignore: readonly Ignore[] | undefined): Promi
   await parseConfig({ ignore }, ([, index, key]) =>
     typeof index === 'number' ? `ignore ${index + 1}: ${key ? `${String(key)}: ` : ''}` : 'ignore: ',
   );
+}
+
+export async function checkSameNames(sameNames: SameNames | undefined): Promise<void> {
+  if (sameNames !== undefined) await parseConfig({ sameNames }, (keys) => `${keys.join('.')}: `);
 }

@@ -1,18 +1,21 @@
 /** What a finding is, apart from the run that it happened in. */
 import { type Client, shortName } from '../audit/client.js';
-import { computedOnce } from '../audit/collections.js';
 import { kindOf, qualifiedResource } from '../audit/kinds.js';
-import type { ObjectRef } from '../audit/object.js';
+import { isNamespace, type ObjectRef } from '../audit/object.js';
 import { programOf } from '../audit/programs.js';
 import { RULES } from '../rules/index.js';
 import type { RuleID } from '../rules/rule.js';
-import { alikeNames, type NamePattern, namePattern } from './fault-names.js';
+import { digits } from '../text/counts.js';
+import { FaultIndex, type FaultKey, type NamesInLog, type SameNames } from './fault-index.js';
 
-/** One client's part in a finding. */
-export interface Occurrence {
-  rule: RuleID;
+export interface ClientOnObject {
   object: ObjectRef;
   client: Client;
+}
+
+/** One client's part in a finding. */
+export interface Occurrence extends ClientOnObject {
+  rule: RuleID;
   /** Where the log names it. */
   quota: ObjectRef | undefined;
 }
@@ -28,68 +31,76 @@ function programNameOf(client: Client): string {
 /** A quota picks its victims at random, so its own name stands in for theirs. */
 const onQuota = ({ rule }: Occurrence) => RULES.some(({ id, contended }) => id === rule && contended === 'quota');
 
-/** "Secret shop/token-*, written by ci:deployer (kubectl)" */
+const pathOf = ({ namespace, name }: ObjectRef) => `${namespace && `${namespace}/`}${name}`;
+
+function writtenBy(client: Client): string {
+  const program = programNameOf(client);
+  return `written by ${shortName(client)}${/\w/.test(program) ? ` (${program})` : ''}`;
+}
+
+/** "Secret shop/token and 2 more, written by ci:deployer (kubectl)" */
+export function describeWrites({ object, client }: ClientOnObject, moreObjects = 0): string {
+  const more = moreObjects > 0 ? ` and ${digits(moreObjects)} more` : '';
+  return `${kindOf(object)} ${pathOf(object)}${more}, ${writtenBy(client)}`;
+}
+
 export function describeFault(occurrence: Occurrence): string {
+  if (!onQuota(occurrence)) return describeWrites(occurrence);
   const { object, client, quota } = occurrence;
-  const path = ({ namespace, name }: ObjectRef) => namePattern(`${namespace && `${namespace}/`}${name}`).text;
-  const under = quota ? `quota ${path(quota)}` : `the quota of ${namePattern(object.namespace).text}`;
-  const what = onQuota(occurrence) ? `Any ${kindOf(object)} under ${under}` : `${kindOf(object)} ${path(object)}`;
-  const program = namePattern(programNameOf(client)).text;
-  return `${what}, written by ${namePattern(shortName(client)).text}${/\w/.test(program) ? ` (${program})` : ''}`;
+  const under = quota ? `quota ${pathOf(quota)}` : `the quota of ${object.namespace}`;
+  return `Any ${kindOf(object)} under ${under}, ${writtenBy(client)}`;
 }
 
-interface Identity {
-  names: NamePattern[];
-  quota: NamePattern | undefined;
+/** For that very client and object, whatever the rule. */
+export function objectKeyOf({ object, client }: ClientOnObject): FaultKey {
+  const { namespace, name } = isNamespace(object) ? { namespace: object.name, name: '' } : object;
+  return { fixed: `${qualifiedResource(object)}\0${programNameOf(client)}`, user: client.user, namespace, name };
 }
 
-interface Entry<T> {
-  identity: Identity;
-  value: T;
+/**
+ * The keys to store a fault under, and those to look for it by. They differ only under a quota, since one that a log
+ * does not name can be any quota of that namespace.
+ */
+export function faultKeysOf(occurrence: Occurrence): { stored: FaultKey[]; sought: FaultKey[] } {
+  const { rule, object, quota } = occurrence;
+  const own = objectKeyOf(occurrence);
+  const key = { ...own, fixed: `${rule}\0${own.fixed}` };
+  if (!onQuota(occurrence)) return { stored: [key], sought: [key] };
+  const under = (which: 'named' | 'unnamed' | 'either', name = '') => ({
+    ...key,
+    fixed: `${key.fixed}\0${which}`,
+    namespace: (quota ?? object).namespace,
+    name,
+  });
+  return quota
+    ? { stored: [under('named', quota.name), under('either')], sought: [under('named', quota.name), under('unnamed')] }
+    : { stored: [under('unnamed'), under('either')], sought: [under('either')] };
 }
 
-/** A doubtful name is tried against no more faults than this, so that many such names cost no more than many others. */
-const MOST_DOUBTFUL = 50;
-
-function alike(a: Identity, b: Identity): boolean {
-  const sameQuota = !a.quota || !b.quota || alikeNames(a.quota, b.quota);
-  return sameQuota && a.names.every((name, at) => alikeNames(name, b.names[at] as NamePattern));
-}
-
-/** A value for each fault, which any occurrence of that fault finds. */
+/** A value for each fault of several runs, which any occurrence of that fault finds. */
 export class Faults<T> {
   readonly values: T[] = [];
-  readonly #byText = new Map<string, Entry<T>[]>();
-  readonly #byOutline = new Map<string, Entry<T>[]>();
-  readonly #patterns = new Map<string, NamePattern>();
+  readonly #stored: [FaultKey, T][] = [];
+  #index: FaultIndex<T> | undefined;
 
-  #lookUp(occurrence: Occurrence) {
-    const { rule, object, client } = occurrence;
-    const patternOf = (name: string) => computedOnce(this.#patterns, name, () => namePattern(name));
-    const quota = onQuota(occurrence) ? occurrence.quota : undefined;
-    const place = onQuota(occurrence) ? [(quota ?? object).namespace] : [object.namespace, object.name];
-    const names = [client.user, programNameOf(client), ...place].map(patternOf);
-    const identity = { names, quota: quota && patternOf(quota.name) };
-    const listIn = (lists: Map<string, Entry<T>[]>, form: 'text' | 'outline') =>
-      computedOnce(lists, [rule, qualifiedResource(object), ...names.map((name) => name[form])].join('\0'), () => []);
-    const [same, similar] = [listIn(this.#byText, 'text'), listIn(this.#byOutline, 'outline')];
-    const found = [...new Set([...same, ...similar])].filter((entry) => alike(entry.identity, identity));
-    return { identity, same, similar, found };
-  }
-
-  /** A doubtful name, or a quota with none, can fit more than one. */
-  fitting(occurrence: Occurrence): T[] {
-    return this.#lookUp(occurrence).found.map(({ value }) => value);
+  /** The occurrences that are added next are from this log. */
+  startRun(log: NamesInLog, sameNames?: SameNames): void {
+    this.#index = new FaultIndex(log, sameNames);
+    for (const [key, value] of this.#stored) this.#index.add(key, value);
   }
 
   /** The value of its fault, which is made if this is the first occurrence. */
   add(occurrence: Occurrence, make: () => T): T {
-    const { identity, same, similar, found } = this.#lookUp(occurrence);
-    if (found[0]) return found[0].value;
+    const index = this.#index;
+    if (!index) throw new Error('no run has been started');
+    const { stored, sought } = faultKeysOf(occurrence);
+    const [found] = sought.flatMap((key) => index.find(key));
+    if (found) return found.values[0] as T;
     const value = make();
-    const entry = { identity, value };
-    same.push(entry);
-    if (similar.length < MOST_DOUBTFUL) similar.push(entry);
+    for (const key of stored) {
+      index.add(key, value);
+      this.#stored.push([key, value]);
+    }
     this.values.push(value);
     return value;
   }

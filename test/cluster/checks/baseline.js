@@ -26,7 +26,7 @@ async function runJob(cluster, { handling, victim }) {
   return { refused, accepted, missing, logs, ...(await kubemortem(logs)) };
 }
 
-/** One job, run four times, each run gated on the report of another. */
+/** One job, run five times, each run gated on the report of another. */
 export function checkBaseline(clusterOf) {
   const runs = {};
 
@@ -41,6 +41,7 @@ export function checkBaseline(clusterOf) {
     runs.buggy = await runJob(clusterOf(), { handling: 'ignore-409', victim: 'registry' });
     runs.buggyAgain = await runJob(clusterOf(), { handling: 'ignore-409', victim: 'database' });
     runs.fixed = await runJob(clusterOf(), { handling: 'by-reason', victim: 'registry' });
+    runs.otherFixed = await runJob(clusterOf(), { handling: 'by-reason', victim: 'database' });
     runs.uncontended = await runJob(clusterOf(), { handling: 'ignore-409' });
   });
 
@@ -72,6 +73,12 @@ export function checkBaseline(clusterOf) {
     const proof = report.baseline.gone[0].timeline.map(({ auditID }) => auditID);
     expect(proof).toEqual(expect.arrayContaining([refused[0].auditID, accepted[0].auditID]));
     expect(status).toBe(0);
+  });
+
+  test('a retry of another Secret proves nothing of the one that was lost', async () => {
+    const { report } = await compare('otherFixed', 'buggy');
+    expect(runs.otherFixed.refused).not.toEqual([]);
+    expect(report.baseline.gone).toMatchObject([{ rule: 'conflict-abandoned', status: 'not-met' }]);
   });
 
   test('with no contention the fault is not met, though the client is still buggy', async () => {
