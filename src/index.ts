@@ -7,6 +7,7 @@ export type { Options } from './analyze/options.js';
 export { type TimelineOptions, timeline } from './analyze/timeline.js';
 export type { Subject } from './analyze/timeline-subject.js';
 export { KubemortemError } from './audit/error.js';
+export type { SameNames } from './findings/fault-index.js';
 export type { Filters, Moment } from './findings/filters.js';
 export type { Ignore } from './findings/ignores.js';
 export { type Format, type RenderOptions, render } from './render/index.js';

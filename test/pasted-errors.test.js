@@ -212,6 +212,11 @@ describe('a text narrows the findings only if it leads to one', () => {
     expect(summary.verdict).not.toContain('hides no');
   });
 
+  test('a baseline that knows that finding does not pass the others', async () => {
+    const baseline = await analyze(log, { resource: ['services'] });
+    expect((await ask(PORT, { baseline })).baseline).toMatchObject({ new: 3, known: 1 });
+  });
+
   test.each([
     ['an ignore', { ignore: [{ object: 'services/shop/web', reason: 'known' }] }],
     ['a filter', { resource: ['secrets'] }],

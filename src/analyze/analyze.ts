@@ -1,3 +1,4 @@
+import type { Selection } from '../audit/selection.js';
 import { evidenceOf } from '../report/evidence.js';
 import type { Report } from '../report/types.js';
 import { undecidedIn, undecidedVerdict } from '../report/undecided.js';
@@ -27,8 +28,14 @@ interface ExaminedRun {
   examination: ExaminedLog;
 }
 
+/** What a pasted text and a baseline want to know of the log. */
+interface Searches {
+  pasted: PastedSearch | undefined;
+  names: Selection | undefined;
+}
+
 /** One run, unless the source's files are plainly of several. */
-async function examineSource(source: LogSource, name: string, options: Options, pasted: PastedSearch | undefined) {
+async function examineSource(source: LogSource, name: string, options: Options, { pasted, names }: Searches) {
   const found =
     options.separate === false
       ? undefined
@@ -37,19 +44,22 @@ async function examineSource(source: LogSource, name: string, options: Options, 
   const runs: ExaminedRun[] = [];
   for (const run of several ?? [{ name, files: undefined }]) {
     if (run.files) source.keepOnly?.(run.files);
-    const examination = await examineLog(source, options, pasted && ((survey) => pasted.fetch(survey, source)));
+    const examination = await examineLog(source, options, async (survey) => [
+...((await pasted?.fetch(survey, source)) ?? []),
+...(names ? await source.fetch(names) : [])]);
     runs.push({ name: examination.redactor?.path(run.name) ?? run.name, examination });
   }
   const sign = found?.sign && (options.redact ? 'two files lie far apart or both create one Namespace' : found.sign);
   return { runs, warnings: sign ? [describeRuns(sign, runs.length)] : [] };
 }
 
-async function examineRuns(inputs: readonly Input[], options: Options, pasted?: PastedSearch) {
+async function examineRuns(inputs: readonly Input[], options: Options, searches: Searches) {
+  const patterns = [searches.pasted?.engineSelection, searches.names].flatMap((wanted) => wanted?.patterns ?? []);
   const groups = options.separate && inputs.length > 0 ? [...new Set(inputs)].map((input) => [input]) : [inputs];
   const parts = [];
   for (const [place, group] of groups.entries()) {
     const name = nameOf(group[0] as Input, place);
-    parts.push(await withSource(group, options, (source) => examineSource(source, name, options, pasted), pasted?.engineSelection));
+    parts.push(await withSource(group, options, (source) => examineSource(source, name, options, searches), { patterns }));
   }
   return { examined: parts.flatMap(({ runs }) => runs), warnings: parts.flatMap(({ warnings }) => warnings) };
 }
@@ -57,20 +67,21 @@ async function examineRuns(inputs: readonly Input[], options: Options, pasted?: 
 /** As `analyze`, for a caller that may also want the evidence. */
 export async function investigate(inputs: Input | readonly Input[], options: Options = {}): Promise<Investigation> {
   const all = await checkRequest(inputs, options);
-  const { redact, redactKey = '', separate } = options;
+  const { redact, redactKey, separate } = options;
   const baseline =
     options.baseline === undefined
       ? undefined
-      : await (await import('./baseline-file.js')).loadBaseline(options.baseline);
+      : await (await import('./baseline-file.js')).loadBaseline(options.baseline, redactKey);
+  const search = baseline && (await import('./baseline-names.js')).nameSearchFor(baseline, all);
   const { errors = [] } = options;
   const pasted = errors?.length === 0 ? undefined : new (await import('./pasted-fetching.js')).PastedSearch(errors);
 
-  const { examined, warnings: ofRuns } = await examineRuns(all, options, pasted);
+  const { examined, warnings: ofRuns } = await examineRuns(all, options, { pasted, names: search?.selection });
   const logs = examined.map(({ examination }) => examination);
   const tracing = pasted && (await import('./pasted-tracing.js')).trace(pasted, logs, options);
   const runs = examined.map(({ name, examination }) => ({ name, ...reportLog(examination, options, tracing?.wanted) }));
   const report =
-    separate || runs.length > 1 ? (await import('./runs.js')).joinRuns(runs) : (runs[0] as ReportedRun).report;
+    separate || runs.length > 1 ? (await import('./runs.js')).joinRuns(runs, options.sameNames) : (runs[0] as ReportedRun).report;
   report.warnings = [...unmatchedFilters(options, logs), ...ofRuns];
 
   if (tracing) {
@@ -78,8 +89,8 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
     report.pastedErrors = pastedErrors;
     report.summary.verdict = `${verdict} ${report.summary.verdict}`;
   }
-  if (baseline) {
-    const { comparison, verdict, warnings } = (await import('./baseline.js')).compare(baseline, runs, redactKey);
+  if (baseline && search) {
+    const { comparison, verdict, warnings } = (await import('./baseline.js')).compare(baseline, search, runs, options);
     report.baseline = comparison;
     report.summary.verdict += ` ${verdict}`;
     report.warnings.push(...warnings);
@@ -91,7 +102,7 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
     report.undecided = undecided;
     report.summary.verdict = undecidedVerdict(undecided, report.summary.verdict);
   }
-  if (redact) report.userPatterns = (await import('./baseline-aliases.js')).userPatternsOf(runs, redactKey);
+  if (redact && redactKey) report.userPatterns = (await import('./baseline-aliases.js')).userPatternsOf(runs, redactKey);
 
   const evidence = (run?: string) =>
     runs

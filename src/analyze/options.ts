@@ -1,10 +1,11 @@
 import { KubemortemError } from '../audit/error.js';
+import type { SameNames } from '../findings/fault-index.js';
 import type { Filters } from '../findings/filters.js';
 import type { Ignore } from '../findings/ignores.js';
 import type { Report, Settings } from '../report/types.js';
 import type { ReadOptions } from '../sources/files/index.js';
 import { checkFilters, checkInputs } from './checks.js';
-import { checkIgnores } from './ignore-entries.js';
+import { checkIgnores, checkSameNames } from './ignore-entries.js';
 import type { Input } from './input.js';
 
 export interface Options extends ReadOptions, Filters {
@@ -21,6 +22,8 @@ export interface Options extends ReadOptions, Filters {
   showValues?: boolean | undefined;
   /** An earlier JSON report, or the path of one, to mark each finding as new or known by. */
   baseline?: Report | string | undefined;
+  /** Patterns for names that change from run to run, for `baseline` and `separate`. */
+  sameNames?: SameNames | undefined;
   /** True takes each input for a run of its own, and false all for one log. By default, files that are plainly of different runs are judged apart. */
   separate?: boolean | undefined;
   /** What clients printed. Only the incidents behind the errors in these texts are kept. */
@@ -65,5 +68,6 @@ export async function checkRequest(inputs: Input | readonly Input[], options: Op
   const all: readonly Input[] = Array.isArray(inputs) ? inputs : [inputs];
   checkInputs(all);
   await checkIgnores(options.ignore);
+  await checkSameNames(options.sameNames);
   return all;
 }

@@ -2,11 +2,13 @@
 import { distinctBy, groupBy, groupsOf } from '../audit/collections.js';
 import { compareText } from '../audit/event.js';
 import { describeFault, Faults } from '../findings/fault.js';
+import type { SameNames } from '../findings/fault-index.js';
 import { byGravity } from '../findings/incidents.js';
 import { shortHash } from '../report/finding.js';
 import type { Coverage, Fault, IgnoreUse, RefusalCount, Report, Summary } from '../report/types.js';
 import { describeFailedWrites } from '../report/verdict.js';
 import { count, digits } from '../text/counts.js';
+import { namesIn } from './names-in-log.js';
 import { occurrencesIn, unmasked } from './occurrences.js';
 import type { ReportedLog } from './report-on.js';
 
@@ -25,9 +27,14 @@ function placeInRun({ report, name }: ReportedRun): void {
 }
 
 /** The worst first, and then those that most runs have. */
-function faultsIn(runs: readonly ReportedRun[]): Fault[] {
+function faultsIn(runs: readonly ReportedRun[], sameNames?: SameNames): Fault[] {
   const faults = new Faults<Fault>();
   for (const { name, findings, examination } of runs) {
+    // The runs are not searched for each other's objects, so the requests that were fetched must do.
+    faults.startRun(
+      namesIn(examination, () => true),
+      sameNames,
+    );
     for (const [assessment, { id, rule, severity }] of findings) {
       for (const shown of occurrencesIn(assessment)) {
         const make = () => ({ rule, title: describeFault(shown), severity, runs: [], findings: [] });
@@ -120,10 +127,10 @@ function verdictOf(reports: Report[], faults: number, { filtered, ignored }: Sum
     .join(' ');
 }
 
-export function joinRuns(runs: readonly ReportedRun[]): Report {
+export function joinRuns(runs: readonly ReportedRun[], sameNames?: SameNames): Report {
   runs.forEach(placeInRun);
   const reports = runs.map(({ report }) => report);
-  const faults = faultsIn(runs);
+  const faults = faultsIn(runs, sameNames);
   const summary = joinSummaries(reports.map((report) => report.summary));
   const failedWrites = reports
     .flatMap(({ failedWrites = [] }) => failedWrites)

@@ -1,4 +1,4 @@
-import { computedOnce, groupBy, isWithin, joinedSpans, type Span } from './collections.js';
+import { computedOnce, groupBy, isWithin, joinedSpans, remembered, type Span } from './collections.js';
 import { isServer } from './components.js';
 import { type AuditEvent, isAnswered, isWriteVerb } from './event.js';
 import { isNamespace, isService, type ObjectRef, objectKey } from './object.js';
@@ -74,6 +74,11 @@ export function showsClaim({ body }: AuditEvent, claims: ReadonlySet<string>): b
   return [body?.asked, body?.held].some((shown) => shown?.values.some((claim) => claims.has(claim)));
 }
 
+/** Undefined where a name has a wildcard. A baseline can ask for thousands that have none. */
+const literalNames = remembered(({ name }: RequestPattern) => ({
+  names: name?.length && name.every((glob) => !/^!|\*/.test(glob)) ? new Set(name) : undefined,
+}));
+
 export function fitsPattern(pattern: RequestPattern, { auditID, client, code, object, end }: AuditEvent): boolean {
   const { auditIDPrefix = '', lowestCode = 0, from = -Infinity, to = Infinity } = pattern;
   return (
@@ -81,7 +86,7 @@ export function fitsPattern(pattern: RequestPattern, { auditID, client, code, ob
     lowestCode <= code &&
     from <= end &&
     end <= to &&
-    passes(pattern.name, (glob) => matchesGlob(glob, object.name)) &&
+    (literalNames(pattern).names?.has(object.name) ?? passes(pattern.name, (glob) => matchesGlob(glob, object.name))) &&
     passes(pattern.namespace, (glob) => matchesGlob(glob, isNamespace(object) ? object.name : object.namespace)) &&
     passes(pattern.user, (glob) => fitsUser(glob, client)) &&
     passes(pattern.resource, (glob) => fitsResource(glob, object))

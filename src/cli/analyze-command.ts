@@ -43,7 +43,7 @@ async function analyzeCommand(paths: string[], flags: Flags): Promise<number> {
     ...(await optionsOf(flags)),
     ...{ namespace, resource, name, user, rule, minConfidence, baseline, separate },
     errors: await errorsOf(flags),
-    ignore: flags.config === undefined ? [] : (await loadConfig(flags.config)).ignore,
+    ...(flags.config === undefined ? {} : await loadConfig(flags.config)),
   };
   const investigation = await withProgress((onProgress) =>
     investigate(inputsOf(paths, flags), { ...options, onProgress }),
@@ -85,7 +85,7 @@ export function addAnalyze(program: Command, exitWith: (code: number) => void): 
     .option('--baseline <file>', 'an earlier JSON report; only findings that it lacks count for --fail-on', notAnOption)
     .option('--separate', 'take each path for a run of its own, and show which runs have each fault')
     .option('--no-separate', 'take all files for one log, even where they look like different runs')
-    .option('--config <file>', 'YAML or JSON file of ignores', notAnOption)
+    .option('--config <file>', 'YAML or JSON file of ignores and name patterns', notAnOption)
     .optionsGroup('Filters (they choose what is reported, not what is evidence; patterns take * and a leading !):')
     .option('-n, --namespace <pattern>', 'only these namespaces', collect)
     .option('--resource <pattern>', 'only these resources, such as secrets or svc', collect)

@@ -41,9 +41,9 @@ export interface BaselineComparison {
 
 export interface GoneFault {
   rule: RuleID;
-  /** The fault in a line, with `*` for what changes from run to run. */
+  /** The fault in a line, under the names that the baseline has. */
   title: string;
-  /** `handled`: the client met the same refusal and recovered. `not-met`: it did not meet it, so nothing is proved. */
+  /** `handled`: the client met the same refusal on that object, took no wrong step and landed the write. `not-met`: nothing is proved. */
   status: 'handled' | 'not-met';
   explanation: string;
   /** For `handled`: the requests that prove it. */

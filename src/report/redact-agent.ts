@@ -1,7 +1,6 @@
 import type { Client } from '../audit/client.js';
 import { isKubernetesComponent } from '../audit/components.js';
 import { programOf } from '../audit/programs.js';
-import { isWord } from '../findings/fault-words.js';
 
 const VERSION = /(?<=\/)v?\d+(?:\.\d+){0,2}(?![\w.])|(?:kubernetes|k3s|rke2)\/(?:[\da-f]{7,8}|\$Format|unknown)\b/;
 const PLATFORM = /\((?:linux|darwin|windows)\/(?:amd64|arm64|arm|386|ppc64le|s390x)\)/;
@@ -14,8 +13,9 @@ const kindOf = (client: Client) => `${programOf(client)} ${isKubernetesComponent
 
 /** "cert-manager/v1" names a program. "jsmith-tools/v1" and "build.example.com/v1" may name more. */
 function isProgramName(name: string, rest: string): boolean {
-  const words = name.toLowerCase().split(/[-_.]/);
-  return /^\/v?\d/.test(rest) && name.split('.').length <= 2 && words.every(isWord);
+  return (
+    /^\/v?\d/.test(rest) && name.split('.').length <= 2 && programOf({ user: '', userAgent: name + rest }) === name
+  );
 }
 
 /**

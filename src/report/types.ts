@@ -56,7 +56,7 @@ export interface Report {
   runs?: Run[];
   /** With `runs`: each fault, and the runs that have it. */
   faults?: Fault[];
-  /** In a redacted report: for each user whose name has generated parts, an alias of the rest, which later runs share. */
+  /** In a redacted report: for each user whose name has generated parts, aliases of the rest, which later runs share. */
   userPatterns?: Record<string, string>;
 }
 
