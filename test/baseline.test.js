@@ -259,7 +259,7 @@ describe('names', () => {
     const word = (n) => [...String(10_000 + n)].map((digit) => 'abcdefghij'[digit]).join('');
     for (const n of times(5000, (n) => n)) for (const name of [`job-${n}`, `app-a${word(n)}`]) index.add(key(name), n);
     expect(index.find(key('job-7000')).map(({ values }) => values.length)).toEqual([5000]);
-    expect(index.find(key('app-x7k2p9')).length).toBeLessThan(600);
+    expect(index.find(key('app-x7k2p9')).length).toBeLessThan(200);
     expect(index.find(key(`app-a${word(4999)}`)).map(({ values }) => values)).toEqual([[4999]]);
   });
 });

@@ -1,11 +1,13 @@
 /** Lets a redacted report be a baseline. An alias cannot be undone, but the names in today's log can be given theirs. */
 import type { Client } from '../audit/client.js';
 import { computedOnce } from '../audit/collections.js';
+import type { ObjectRef } from '../audit/object.js';
 import type { ClientOnObject } from '../findings/fault.js';
 import type { NamesInLog } from '../findings/fault-index.js';
 import { hasDigit, isLong, looksGenerated, PART } from '../findings/fault-names.js';
 import { aliasOf, Redactor } from '../report/redact.js';
 import type { Baseline } from './baseline-file.js';
+import { ALIAS } from './baseline-names.js';
 import type { ExaminedLog, ReportedLog } from './report-on.js';
 
 /** How a baseline and one log are brought to the same names. */
@@ -63,6 +65,10 @@ function agentOfFirstVersion({ user, userAgent }: Client, key: string): string {
   );
 }
 
+export function redacted(object: ObjectRef, redactor: Redactor): ObjectRef {
+  return { ...object, namespace: redactor.name(object.namespace) ?? '', name: redactor.name(object.name) ?? '' };
+}
+
 function redactedSpelling(baseline: Baseline, { coverage }: ExaminedLog, log: NamesInLog, ownKey = ''): Spelling {
   const { survey } = coverage;
   const firstVersion = baseline.settings.aliases === undefined;
@@ -89,7 +95,7 @@ function redactedSpelling(baseline: Baseline, { coverage }: ExaminedLog, log: Na
 
   return {
     // An alias looks generated, and is as lasting as the name behind it.
-    log: { ...log, lacks: (kind, name) => kind !== 'user' && log.lacks(kind, name) },
+    log: { ...log, lacks: (kind, name) => kind !== 'user' && !ALIAS.test(name) && log.lacks(kind, name) },
     ofBaseline(one) {
       const { user } = one.client;
       const absent = USER_ALIAS.test(user) && !present.has(user) && log.lacks('user', user);
@@ -98,8 +104,13 @@ function redactedSpelling(baseline: Baseline, { coverage }: ExaminedLog, log: Na
     },
     ofLog: (real) =>
       redactors.flatMap(({ key, redactor }) => {
-        const object = { ...real.object, name: redactor.name(real.object.name) ?? '' };
-        return clientsFor(real.client, key, redactor).map((client) => ({ ...real, object, client }));
+        const { object, quota } = real;
+        const masked = { object: redacted(object, redactor), quota: quota && redacted(quota, redactor) };
+        // Version 0.1.0 hid less of an object's names, so they may stand there as they are.
+        const forms = firstVersion ? [masked, { object, quota }] : [masked];
+        return clientsFor(real.client, key, redactor).flatMap((client) =>
+          forms.map((form) => ({ ...real, ...form, client })),
+        );
       }),
     hasOnlyStrangers() {
       const aliases = [...users].filter((user) => USER_ALIAS.test(user));

@@ -17,8 +17,8 @@ const MOST_IN_STATEMENT = 1000;
 
 /** A selection would read these as a pattern. */
 const WILDCARD = /^!|\*/;
-/** What `--redact` puts in an object's name in place of a user or an address. No log has it. */
-const ALIAS = /\b(user|ip|cluster)-[\da-f]{10}\b|\b240(\.\d+){3}|2001:db8::/;
+/** What `--redact` puts in a name in place of a user or an address. No log has it. */
+export const ALIAS = /\b(user|ip|cluster|pod|uid)-[\da-f]{10}\b|\b240(\.\d+){3}|2001:db8::/;
 
 export function nameSearchFor({ findings, settings }: Baseline, inputs: readonly Input[]): NameSearch {
   const objects = findings.map(({ object }) => object.name).filter((name) => outlineOf(name) !== name);

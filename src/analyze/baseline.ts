@@ -8,7 +8,7 @@ import type { Redactor } from '../report/redact.js';
 import type { BaselineComparison, GoneFault, Severity, Warning } from '../report/types.js';
 import { RULES } from '../rules/index.js';
 import { count, digits } from '../text/counts.js';
-import { type Spelling, spellingOf } from './baseline-aliases.js';
+import { redacted, type Spelling, spellingOf } from './baseline-aliases.js';
 import type { Baseline } from './baseline-file.js';
 import { type BaselineRefusal, type FixVerdict, judgeFix, type RefusedAgain, refusalOf } from './baseline-gone.js';
 import type { NameSearch } from './baseline-names.js';
@@ -104,8 +104,8 @@ function addEpisodes(
 function titleOf(alike: [Known, ...Known[]], redactor: Redactor | undefined): string {
   const { client, object } = alike[0].occurrence;
   const moreObjects = distinctBy(alike, ({ occurrence }) => objectKey(occurrence.object)).length - 1;
-  const name = redactor?.name(object.name) ?? object.name;
-  return describeWrites({ client: redactor?.client(client) ?? client, object: { ...object, name } }, moreObjects);
+  const shown = redactor ? { client: redactor.client(client), object: redacted(object, redactor) } : { client, object };
+  return describeWrites(shown, moreObjects);
 }
 
 /** Each object that a quota lost is judged by itself, since another code path may write it. Those that fare alike are one entry. */

@@ -4,14 +4,14 @@ import { createdObject } from '../audit/event.js';
 import { inCluster } from '../audit/object.js';
 import { MOST_NAMES } from '../audit/survey.js';
 import { accountNamespaceOf, type NamesInLog } from '../findings/fault-index.js';
-import type { Examined } from './examine.js';
+import type { ExaminedLog } from './report-on.js';
 
 /** A survey's list stops at `MOST_NAMES`, of which the empty name may have been one. */
 const isFull = (names: readonly string[]) => names.length >= MOST_NAMES - 1;
 
 /** `wasSought` says whether every request on an object of that name was fetched. */
-export function namesIn(examination: Examined, wasSought: (name: string) => boolean): NamesInLog {
-  const { log, assessments, coverage, unmask } = examination;
+export function namesIn(examination: ExaminedLog, wasSought: (name: string) => boolean): NamesInLog {
+  const { log, assessments, coverage, unmask, redactor } = examination;
   const { users, namespaces, slices } = coverage.survey;
   // A query's result lists the users and namespaces of its whole log. An evidence file does not.
   const listed = slices.length === 0 || slices.some((slice) => slice.users.length > 0);
@@ -31,6 +31,6 @@ export function namesIn(examination: Examined, wasSought: (name: string) => bool
     );
   return {
     lacks: (kind, name) => !seen[kind].has(name) && (kind === 'name' ? wasSought(name) : whole[kind]),
-    createsNamespace: (name) => computedOnce(created, name, () => isCreated(name)),
+    createsNamespace: (name) => computedOnce(created, name, () => isCreated(redactor?.name(name) ?? name)),
   };
 }

@@ -17,5 +17,7 @@ export function occurrencesIn(assessment: Assessment): Occurrence[] {
 }
 
 export function unmasked(occurrence: Occurrence, unmask: Unmask): Occurrence {
-  return { ...occurrence, object: unmask(occurrence.object), client: unmask(occurrence.client) };
+  const object = unmask(occurrence.object);
+  const quota = occurrence.quota && { ...occurrence.quota, namespace: occurrence.quota.namespace && object.namespace };
+  return { ...occurrence, object, quota, client: unmask(occurrence.client) };
 }

@@ -27,7 +27,7 @@ export interface FaultGroup<T> {
 }
 
 /** A key is tried against no more shapes than this besides its own, which keeps matching linear. */
-const MOST_SHAPES = 500;
+const MOST_SHAPES = 100;
 
 const ACCOUNT_NAMESPACE = /(?<=^system:serviceaccount:)[^:]+/;
 const withoutNamespace = (user: string) => user.replace(ACCOUNT_NAMESPACE, '');

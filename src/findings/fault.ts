@@ -11,13 +11,13 @@ import { FaultIndex, type FaultKey, type NamesInLog, type SameNames } from './fa
 export interface ClientOnObject {
   object: ObjectRef;
   client: Client;
+  /** The quota that refused the write, where the log names it. */
+  quota?: ObjectRef | undefined;
 }
 
 /** One client's part in a finding. */
 export interface Occurrence extends ClientOnObject {
   rule: RuleID;
-  /** Where the log names it. */
-  quota: ObjectRef | undefined;
 }
 
 /** "kubectl", or for a program that is not in the table its agent's first word, less its version. */
