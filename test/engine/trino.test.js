@@ -17,7 +17,17 @@ import {
   verdicts,
   withoutSources,
 } from '../support/logs.js';
-import { CONTROLLER, holding, notFound, quotaConflict, request, staleVersion, times } from '../support/made-up.js';
+import {
+  CONTROLLER,
+  holding,
+  later,
+  notFound,
+  portTaken,
+  quotaConflict,
+  request,
+  staleVersion,
+  times,
+} from '../support/made-up.js';
 import { asEntries, inCluster, NATIVE_FIXTURES, verdictOf } from './logs.js';
 import { query, startTrino } from './trino.js';
 
@@ -266,4 +276,16 @@ describe('an error names its cause, and reports nothing', () => {
     const stderr = refused(run('logs.audit.any', [], { NODE_EXTRA_CA_CERTS: '' }, trino.secureUrl));
     expect(stderr).toMatch(/cannot reach Trino .* NODE_EXTRA_CA_CERTS/);
   });
+});
+
+test("a table is searched for the baseline's names", async () => {
+  const lose = (name) => request(0, 'create', `services/ci/${name}`, portTaken(30080));
+  const baseline = await analyze(fileOf(jsonLines([lose('web-1'), lose('api-1'), later()])));
+  const log = jsonLines([request(-900, 'get', 'pods/other/web-1', 200), lose('web-2'), lose('api-2'), later()]);
+  const table = await tableOver(folderOf({ 'audit.log': log }), 'against_baseline');
+  const { findings } = JSON.parse(run(table, ['--baseline', fileOf(JSON.stringify(baseline))]).stdout);
+  expect(findings.map(({ object, baseline }) => `${object.name} ${baseline}`).sort()).toEqual([
+    'api-2 known',
+    'web-2 new',
+  ]);
 });
