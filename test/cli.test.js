@@ -117,10 +117,7 @@ describe('filters', () => {
     [['--user', 'bot'], 'No user in the log matches "bot". Did you mean ci:bot?'],
     [['--resource', 'secert'], 'No resource in the log matches "secert". Did you mean secrets?'],
     [['--since', '2026-03-15'], expect.stringContaining('runs from 2026-03-14T09:00:00Z to 2026-03-14T09:02:00Z')],
-    [
-      ['--user', 'alicee', '--redact'],
-      expect.stringMatching(/^No user .* the --user filter\. Did you mean user-\w+\?$/),
-    ],
+    [['--user', 'alicee', '--redact'], 'No user in the log matches the --user filter.'],
   ])('%j matches nothing, and says so', (flags, text) => {
     const { stdout, stderr } = kubemortem([path, ...flags, '-o', 'json']);
     const { warnings, summary } = JSON.parse(stdout);

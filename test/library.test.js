@@ -67,8 +67,9 @@ test('a report too long for a string is refused with the way out', async () => {
 });
 
 test('a user filter takes the real name or the alias that the report shows', async () => {
-  const idsOf = async (user) => (await analyze(DEMO, { redact: true, user })).findings.map(({ id }) => id);
-  const { findings } = await analyze(DEMO, { redact: true, user: ['ci:provisioner'] });
+  const idsOf = async (user) =>
+    (await analyze(DEMO, { redact: true, redactKey: 'k', user })).findings.map(({ id }) => id);
+  const { findings } = await analyze(DEMO, { redact: true, redactKey: 'k', user: ['ci:provisioner'] });
   expect(findings).toHaveLength(3);
   expect(await idsOf([findings[0].clients[0].user])).toEqual(findings.map(({ id }) => id));
 });

@@ -5,7 +5,7 @@ import { undecidedIn, undecidedVerdict } from '../report/undecided.js';
 import { NEEDS } from '../rules/index.js';
 import type { LogSource } from '../sources/source.js';
 import { type Input, isTable } from './input.js';
-import { checkRequest, type Options } from './options.js';
+import { type CallOptions, checkRequest, forOneCall, type Options } from './options.js';
 import type { PastedSearch } from './pasted-fetching.js';
 import { type ExaminedLog, examineLog, reportLog, withSource } from './report-on.js';
 import { describeRuns, findRuns } from './run-finder.js';
@@ -35,7 +35,7 @@ interface Searches {
 }
 
 /** One run, unless the source's files are plainly of several. */
-async function examineSource(source: LogSource, name: string, options: Options, { pasted, names }: Searches) {
+async function examineSource(source: LogSource, name: string, options: CallOptions, { pasted, names }: Searches) {
   const found =
     options.separate === false
       ? undefined
@@ -53,7 +53,7 @@ async function examineSource(source: LogSource, name: string, options: Options, 
   return { runs, warnings: sign ? [describeRuns(sign, runs.length)] : [] };
 }
 
-async function examineRuns(inputs: readonly Input[], options: Options, searches: Searches) {
+async function examineRuns(inputs: readonly Input[], options: CallOptions, searches: Searches) {
   const patterns = [searches.pasted?.engineSelection, searches.names].flatMap((wanted) => wanted?.patterns ?? []);
   const groups = options.separate && inputs.length > 0 ? [...new Set(inputs)].map((input) => [input]) : [inputs];
   const parts = [];
@@ -76,7 +76,7 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
   const { errors = [] } = options;
   const pasted = errors?.length === 0 ? undefined : new (await import('./pasted-fetching.js')).PastedSearch(errors);
 
-  const { examined, warnings: ofRuns } = await examineRuns(all, options, { pasted, names: search?.selection });
+  const { examined, warnings: ofRuns } = await examineRuns(all, forOneCall(options), { pasted, names: search?.selection });
   const logs = examined.map(({ examination }) => examination);
   const tracing = pasted && (await import('./pasted-tracing.js')).trace(pasted, logs, options);
   const runs = examined.map(({ name, examination }) => ({ name, ...reportLog(examination, options, tracing?.wanted) }));

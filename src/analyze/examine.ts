@@ -27,7 +27,9 @@ export interface ExamineOptions {
   /** Any other requests for the log to hold. */
   also?: ((survey: Survey, source: LogSource) => Promise<AuditEvent[]>) | undefined;
   /** Makes the aliases of a redacted report. */
-  redactor?: ((survey: Survey) => Promise<Renaming & { unmask: Unmask }>) | undefined;
+  redactor?:
+    | ((survey: Survey) => Promise<Renaming & { unmask: Unmask; realNamespace(shown: string): string }>)
+    | undefined;
 }
 
 export interface Examined extends Examination {
@@ -55,7 +57,7 @@ function contextOf(
     }
   }
   const namespaces = [...writesFromBodies(found), ...missedReads].flatMap(({ object }) =>
-    object.namespace ? namespaceOf(object) : [],
+    object.namespace ? namespaceOf(unmask(object)) : [],
   );
   return { users, serverFailures, objects: distinctObjects(namespaces) };
 }
@@ -91,7 +93,10 @@ export async function examine(source: LogSource, options: ExamineOptions): Promi
   const coverage = new Coverage(whole, origins.of);
   const assessments = assess(found, { coverage, context: log.context });
 
-  const scopes: WriteScope[] = quotaScopes(assessments, log);
+  const scopes: WriteScope[] = quotaScopes(assessments, log).map((scope) => ({
+    ...scope,
+    namespace: aliases?.realNamespace(scope.namespace) ?? scope.namespace,
+  }));
   const timed = scopes.length > 0 ? await source.writeTimes(scopes) : [];
   const writeTimes = [
     ...renamings.reduce((all, renaming) => all.map((one) => renameWriteTimes(one, renaming)), timed),

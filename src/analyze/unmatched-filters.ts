@@ -7,15 +7,17 @@ import { type Filters, timeRangeOf } from '../findings/filters.js';
 import type { Warning } from '../report/types.js';
 import { toTimestamp } from '../text/time.js';
 import { nearest } from './nearest.js';
+import type { Options } from './options.js';
 import type { ExaminedLog } from './report-on.js';
 
 /** Each way to type a name, with the way to suggest it. Undefined where the log has too many to list. */
 type Spellings = (readonly [typed: string, suggested: string])[] | undefined;
 
-function namespacesIn({ coverage: { survey }, log }: ExaminedLog): Spellings {
+function namespacesIn({ coverage: { survey }, log, redactor }: ExaminedLog): Spellings {
   if (survey.namespaces.length >= MOST_NAMES) return undefined;
   const own = log.events.flatMap(({ object }) => (object.resource === 'namespaces' ? [object.name] : []));
-  return [...new Set([...survey.namespaces, ...own])].map((name) => [name, name]);
+  const names = new Set([...survey.namespaces, ...own.map((name) => redactor?.realNamespace(name) ?? name)]);
+  return [...names].map((name) => [name, redactor?.name(name) ?? name]);
 }
 
 function usersIn({ coverage: { survey }, redactor }: ExaminedLog): Spellings {
@@ -42,7 +44,7 @@ const NAMED = {
   resource: { spellingsIn: resourcesIn, normal: (pattern: string) => pattern.toLowerCase().replace(/\..*/, '') },
 };
 
-function unmatchedNames(kind: keyof typeof NAMED, filters: Filters, logs: readonly ExaminedLog[]): string[] {
+function unmatchedNames(kind: keyof typeof NAMED, filters: Options, logs: readonly ExaminedLog[]): string[] {
   const { spellingsIn, normal } = NAMED[kind];
   const wanted = filters[kind]?.filter((pattern) => !pattern.startsWith('!')) ?? [];
   const ofLogs = wanted.length > 0 ? logs.map(spellingsIn) : [];
@@ -51,9 +53,12 @@ function unmatchedNames(kind: keyof typeof NAMED, filters: Filters, logs: readon
   return wanted
     .filter((pattern) => ![...spellings.keys()].some((typed) => matchesGlob(normal(pattern), typed)))
     .map((pattern) => {
-      const near = spellings.get(nearest(pattern, spellings.keys()) ?? '');
+      // An alias that was made with no key means nothing to the next run.
+      const nameless = kind === 'user' && filters.redact && !filters.redactKey;
+      const near = !nameless && spellings.get(nearest(pattern, spellings.keys()) ?? '');
       // What was typed may be most of a real name.
-      const typed = kind === 'user' && logs[0]?.redactor ? 'the --user filter' : `"${pattern}"`;
+      const typed =
+        kind === 'user' && logs[0]?.redactor ? 'the --user filter' : `"${logs[0]?.redactor?.name(pattern) ?? pattern}"`;
       return `No ${kind} in the log matches ${typed}.${near ? ` Did you mean ${near}?` : ''}`;
     });
 }
@@ -69,7 +74,7 @@ function unmatchedTimes(filters: Filters, logs: readonly ExaminedLog[]): string[
   return [`No record is within --since and --until: the log runs from ${from} to ${to}.`];
 }
 
-export function unmatchedFilters(filters: Filters, logs: readonly ExaminedLog[]): Warning[] {
+export function unmatchedFilters(filters: Options, logs: readonly ExaminedLog[]): Warning[] {
   const names = (['namespace', 'user', 'resource'] as const).flatMap((kind) => unmatchedNames(kind, filters, logs));
   const times = filters.since || filters.until ? unmatchedTimes(filters, logs) : [];
   return [...names, ...times].map((text) => ({ kind: 'unmatched-filter', text }));

@@ -24,7 +24,11 @@ export function shortName(client: Client): string {
   return client.user.replace(/^system:serviceaccount:/, '') || '(no user)';
 }
 
+/** The `podUID` of a redacted client that may be shared, which its user's alias no longer shows. */
+export const ANY_POD = '(any pod)';
+
 /** Replicas of a service account look alike unless their tokens are bound to their pods. GKE never logs the pod. */
-export function mayBeShared({ user, pod }: Client): boolean {
+export function mayBeShared({ user, pod, podUID }: Client): boolean {
+  if (podUID === ANY_POD) return true;
   return pod === undefined && /^system:serviceaccount:|\.gserviceaccount\.com$|\.svc\.id\.goog\[/.test(user);
 }

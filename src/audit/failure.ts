@@ -184,9 +184,13 @@ function fieldManagers(message: string): Recognised {
     const field = owner ? owner[2] : /^- (\..*)/.exec(line)?.[1];
     if (field) conflicts.push({ manager, field: withoutValues(field) });
   }
+  return { cause: 'field-manager', conflicts, message: applyMessageOf(conflicts) };
+}
+
+export function applyMessageOf(conflicts: readonly FieldConflict[]): string {
   const lines = conflicts.map(({ manager, field }) => `conflict with "${manager}": ${field}`);
   const count = `${conflicts.length} conflict${conflicts.length === 1 ? '' : 's'}`;
-  return { cause: 'field-manager', conflicts, message: `Apply failed with ${count}: ${lines.join('\n')}` };
+  return `Apply failed with ${count}: ${lines.join('\n')}`;
 }
 
 /** A path picks list items by value, as in `.env[name="X"]` or `.args[="--token=…"]`, and those come from the body. */

@@ -10,6 +10,7 @@ import { print, textStyle, warn, warnOfQuestion, warnOfUnread } from './console.
 import { EXIT_UNUSABLE, exitCodeOf, FAIL_LEVELS, type FailLevel } from './exit-code.js';
 import { inputsOf, optionsOf, type ReadFlags, withReadFlags } from './flags.js';
 import { withProgress } from './progress.js';
+import { protectInputs } from './protect-inputs.js';
 import { writeReportFolder } from './report-folder.js';
 import { collect, collectTexts, notAnOption } from './values.js';
 
@@ -39,15 +40,15 @@ async function analyzeCommand(paths: string[], flags: Flags): Promise<number> {
       "standard input cannot be both the log and an option's file",
       'Give the path of the log.',
     );
+  const inputs = inputsOf(paths, flags);
   const options = {
+    onLogFile: flags.out === undefined ? undefined : await protectInputs(flags.out, inputs, flags),
     ...(await optionsOf(flags)),
     ...{ namespace, resource, name, user, rule, minConfidence, baseline, separate },
     errors: await errorsOf(flags),
     ...(flags.config === undefined ? {} : await loadConfig(flags.config)),
   };
-  const investigation = await withProgress((onProgress) =>
-    investigate(inputsOf(paths, flags), { ...options, onProgress }),
-  );
+  const investigation = await withProgress((onProgress) => investigate(inputs, { ...options, onProgress }));
   const { report } = investigation;
   print(await render(report, format, { ...textStyle(flags.color), all: flags.all, incident: flags.incident }));
   if (flags.out !== undefined) await writeReportFolder(flags.out, investigation);

@@ -63,7 +63,9 @@ export class Filter {
   }
 
   #showsClient(client: Client): boolean {
-    return passes(this.#filters.user, (glob) => fitsUser(glob, client) || fitsUser(glob, this.#unmask(client)));
+    // A pattern such as `*db*` would fit some aliases by chance.
+    const fitsAlias = (glob: string) => /^(user|system:node:node)-/.test(glob) && fitsUser(glob, client);
+    return passes(this.#filters.user, (glob) => fitsAlias(glob) || fitsUser(glob, this.#unmask(client)));
   }
 
   showsTime(start: number, end = start): boolean {

@@ -13,16 +13,23 @@ export interface Renaming {
 
 export function renameWriteTimes(writes: WriteTimes, renaming: Renaming): WriteTimes {
   const cluster = renaming.cluster(writes.cluster);
-  return { ...writes, ...(cluster && { cluster }), user: renaming.user(writes.user) };
+  return {
+    ...writes,
+    ...(cluster && { cluster }),
+    namespace: renaming.name(writes.namespace) ?? '',
+    user: renaming.user(writes.user),
+  };
 }
 
 export function renameSurvey(survey: Survey, renaming: Renaming): Survey {
   const placed = <T extends Pick<Logged, 'cluster'>>(fact: T) => ({ ...fact, cluster: renaming.cluster(fact.cluster) });
   const filed = <T extends Pick<Activity, 'file'>>(fact: T) => ({ ...fact, file: renaming.path(fact.file) });
+  const explained = <T extends Pick<Gap, 'reason'>>(fact: T) => ({ ...fact, reason: renaming.name(fact.reason) ?? '' });
   const gap = (one: Gap): Gap => ({
-    ...one,
+    ...explained(one),
     source: filed(one.source),
     cluster: one.cluster && renaming.cluster(one.cluster),
+    namespace: renaming.name(one.namespace),
     name: renaming.name(one.name),
   });
   const shared = ({ activity, gaps, routine }: Pick<Survey, 'activity' | 'gaps' | 'routine'>) => ({
@@ -33,8 +40,8 @@ export function renameSurvey(survey: Survey, renaming: Renaming): Survey {
   return {
     ...survey,
     ...shared(survey),
-    files: survey.files.map((file) => ({ ...file, name: renaming.path(file.name) })),
-    passedOver: survey.passedOver.map(filed),
+    files: survey.files.map((file) => ({ ...file, name: renaming.path(file.name), skips: file.skips.map(explained) })),
+    passedOver: survey.passedOver.map(filed).map(explained),
     logged: survey.logged.map(placed),
     slices: survey.slices.map((slice) => ({
       ...filed(placed(slice)),

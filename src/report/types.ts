@@ -72,6 +72,8 @@ export interface Settings {
   /** The IANA zone that rendered reports show times in. */
   timezone: string;
   redacted: boolean;
+  /** In a redacted report: whether its aliases were made with the user's key, or with one that was not kept. */
+  aliases?: 'keyed' | 'random';
 }
 
 export interface Summary {

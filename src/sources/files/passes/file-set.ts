@@ -87,6 +87,7 @@ export class FileSet {
     passOverOldEvidence(all, this.#discovery);
     const members = all.filter(({ name }) => this.keeps(name));
     const logs = members.filter(({ diagnosis }) => !diagnosis);
+    for (const { name } of logs) this.options.onLogFile?.(name);
     const survey = { ...joinFacts(logs.map(({ facts }) => facts)), files: [], passedOver: [], gaps: [] };
     this.#surveyed = { survey, members };
     this.updateSurvey();

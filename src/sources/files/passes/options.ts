@@ -17,5 +17,7 @@ export interface ReadOptions {
   threads?: number | undefined;
   /** The size of the pieces that a large plain file is cut into. */
   rangeBytes?: number | undefined;
+  /** Called with the name of each file that is taken for a log, before any rule runs. An error from it ends the call. */
+  onLogFile?: ((name: string) => void) | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
 }
