@@ -154,12 +154,13 @@ describe('--redact', () => {
   });
 
   test('keeps the findings, and gives aliases that depend only on the name and the key', async () => {
+    const keyed = { redact: true, redactKey: 'k' };
     const userOf = ({ findings }) => findings[0].clients[0].user;
-    const [plain, redacted] = [await analyzeEvents(events), await analyzeEvents(events, { redact: true })];
+    const [plain, redacted] = [await analyzeEvents(events), await analyzeEvents(events, keyed)];
     expect(redacted.findings.map(({ id, related }) => [id, related.length])).toEqual(
       plain.findings.map(({ id, related }) => [id, related.length]),
     );
-    expect(userOf(await analyzeEvents([events[0], events[5]], { redact: true }))).toBe(userOf(redacted));
+    expect(userOf(await analyzeEvents([events[0], events[5]], keyed))).toBe(userOf(redacted));
     expect(userOf(await analyzeEvents(events, { redact: true, redactKey: 'secret' }))).not.toBe(userOf(redacted));
   });
 });

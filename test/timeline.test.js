@@ -57,10 +57,13 @@ test('a time range narrows any subject', async () => {
 });
 
 test('under redaction a user is found by name or by alias, and is not named', async () => {
-  const found = await timeline(path, { user: ['bob'] }, { redact: true });
+  const keyed = { redact: true, redactKey: 'k' };
+  const found = await timeline(path, { user: ['bob'] }, keyed);
   expect(JSON.stringify(found)).not.toContain('bob');
   expect(found.findings).toHaveLength(1);
-  expect(await stepsOf({ user: [found.histories[0].steps[0].client.user] }, { redact: true })).toEqual(['create 422']);
+  const byAlias = { user: [found.histories[0].steps[0].client.user] };
+  expect(await stepsOf(byAlias, keyed)).toEqual(['create 422']);
+  await expect(timeline(path, byAlias, { redact: true })).rejects.toThrow('each run has aliases of its own');
 });
 
 test('a user that the log lacks is warned of', () => {

@@ -7,7 +7,7 @@ import { type Query, statementFor } from '../sources/sql/statement.js';
 import type { Table } from '../sources/sql/table.js';
 import { PATH_COLUMN, trinoTable, USUAL_COLUMNS } from '../sources/sql/trino-table.js';
 import { MILLISECOND, SECOND } from '../text/time.js';
-import { type Options, settingsOf } from './options.js';
+import { aliasAmong, type Options, settingsOf } from './options.js';
 
 export const LAYOUTS = {
   trino: ['lines', 'columns'],
@@ -40,8 +40,7 @@ function queryOf(options: Options): Omit<Query, 'needs'> {
 }
 
 export function openTable(table: TrinoTable, options: Options, also: Query['also']) {
-  const alias =
-    options.redact && also?.patterns?.flatMap(({ user }) => user ?? []).find((user) => /^user-[\da-f]{10}$/.test(user));
+  const alias = options.redact && aliasAmong(also?.patterns?.flatMap(({ user }) => user ?? []));
   if (alias) throw new KubemortemError(`an engine cannot tell who is behind the alias ${alias}`, 'Give the real name.');
   return openTrino(table, { ...queryOf(options), also }, options);
 }

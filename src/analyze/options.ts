@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { KubemortemError } from '../audit/error.js';
 import type { SameNames } from '../findings/fault-index.js';
 import type { Filters } from '../findings/filters.js';
@@ -14,9 +15,9 @@ export interface Options extends ReadOptions, Filters {
   /** The IANA zone that rendered reports show times in. Default UTC. */
   timezone?: string | undefined;
   ignore?: readonly Ignore[] | undefined;
-  /** Replace user names, pod names, IPs and cluster names with stable aliases. */
+  /** Replace user names, pod names, IPs and cluster names with aliases. */
   redact?: boolean | undefined;
-  /** A secret for those aliases. Without one, anyone who guesses a name can check the guess. */
+  /** A secret for those aliases. Without one, or with an empty one, each call has aliases of its own. */
   redactKey?: string | undefined;
   /** Show the values of changed fields, which are otherwise letters. A Secret's are never shown. */
   showValues?: boolean | undefined;
@@ -28,6 +29,24 @@ export interface Options extends ReadOptions, Filters {
   separate?: boolean | undefined;
   /** What clients printed. Only the incidents behind the errors in these texts are kept. */
   errors?: readonly string[] | undefined;
+}
+
+/** The options of one call. */
+export interface CallOptions extends Options {
+  /** What all its aliases are made with: the user's key, or else a random one. */
+  aliasKey: string;
+}
+
+export function forOneCall<T extends Options>(options: T): T & CallOptions {
+  const redactKey = options.redactKey || undefined;
+  return { ...options, redactKey, aliasKey: redactKey ?? randomBytes(32).toString('hex') };
+}
+
+/** The first of these patterns that has the form of a user's alias, and is not among `realUsers`. */
+export function aliasAmong(patterns: readonly string[] = [], realUsers: readonly string[] = []): string | undefined {
+  return patterns
+    .map((pattern) => pattern.replace(/^!/, ''))
+    .find((user) => /^(user|system:node:node)-[\da-f]{10}$/.test(user) && !realUsers.includes(user));
 }
 
 export const DEFAULT_WINDOW_SECONDS = 90;
@@ -59,7 +78,12 @@ export function settingsOf(options: Options): Settings {
   if (options.redact && options.showValues)
     throw new KubemortemError('--show-values would show what --redact hides', 'Leave one of them out.');
   checkFilters(options);
-  return { windowSeconds, timezone: checkTimezone(timezone), redacted: options.redact ?? false };
+  return {
+    windowSeconds,
+    timezone: checkTimezone(timezone),
+    redacted: options.redact ?? false,
+    ...(options.redact && { aliases: options.redactKey ? 'keyed' : 'random' }),
+  };
 }
 
 /** Checks what can be checked before any input is read, and gives the inputs as a list. */

@@ -1,4 +1,5 @@
 /** From one log to its report. */
+import { KubemortemError } from '../audit/error.js';
 import type { Selection } from '../audit/selection.js';
 import type { Survey } from '../audit/survey.js';
 import type { Assessment } from '../findings/assess.js';
@@ -14,7 +15,7 @@ import type { LogSource } from '../sources/source.js';
 import { SECOND } from '../text/time.js';
 import { type Examined, type ExamineOptions, examine } from './examine.js';
 import { type Input, isTable } from './input.js';
-import { type Options, settingsOf } from './options.js';
+import { aliasAmong, type CallOptions, type Options, settingsOf } from './options.js';
 
 export interface ExaminedLog extends Examined {
   redactor: Redactor | undefined;
@@ -50,12 +51,19 @@ export async function withSource<T>(
 
 export async function examineLog(
   source: LogSource,
-  options: Options,
+  options: CallOptions,
   also?: ExamineOptions['also'],
 ): Promise<ExaminedLog> {
   let redactor: Redactor | undefined;
   const redact = async (survey: Survey) => {
-    redactor = new (await import('../report/redact.js')).Redactor(options.redactKey ?? '', survey);
+    const alias = !options.redactKey && aliasAmong(options.user, survey.users);
+    if (alias) {
+      throw new KubemortemError(
+        `there is no telling who is behind the alias ${alias}: with no key, each run has aliases of its own`,
+        'Give the real name, or set KUBEMORTEM_REDACT_KEY to the key that the alias was made with.',
+      );
+    }
+    redactor = new (await import('../report/redact.js')).Redactor(options.aliasKey, survey);
     return redactor;
   };
   const window = settingsOf(options).windowSeconds * SECOND;
@@ -72,12 +80,14 @@ export async function examineLog(
 
 /** `wanted` narrows the findings further than the filters do. */
 export function reportLog(examination: ExaminedLog, options: Options, wanted?: ReadonlySet<Assessment>): ReportedLog {
-  const { assessments, coverage, unmask, end } = examination;
+  const { assessments, coverage, unmask, end, redactor } = examination;
   const scope = scopeOf(assessments, new Filter(options, unmask, end, wanted), options.ignore ?? [], unmask);
   const report = buildReport(examination, scope, settingsOf(options));
+  const said = (reason: string) => redactor?.words(reason) ?? reason;
+  report.ignores = report.ignores.map((use) => ({ ...use, reason: said(use.reason) }));
   report.ignoredFindings = [...scope.ignored].map(([assessment, { reason }]) => {
     const { rule, object } = assessment;
-    return { id: idOf(assessment, coverage), rule: rule.id, object, title: titleOf(assessment), reason };
+    return { id: idOf(assessment, coverage), rule: rule.id, object, title: titleOf(assessment), reason: said(reason) };
   });
   const { shown } = scope;
   const findings = new Map(shown.map((assessment, at) => [assessment, report.findings[at] as Finding]));

@@ -15,8 +15,8 @@ const MOST_OBJECTS_WITH_CHANGES = 1000;
 const LONGEST_REQUEST = MINUTE;
 
 /** A redacted report shows only a user's alias, so that may be all that its reader has. */
-function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey = '' }: Options): Subject {
-  if (!redact || !subject.user) return subject;
+function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey }: Options): Subject {
+  if (!redact || !redactKey || !subject.user) return subject;
   const real = new Map(users.map((user) => [aliasOf(redactKey, 'user', user), user]));
   return { ...subject, user: subject.user.map((pattern) => real.get(pattern) ?? pattern) };
 }

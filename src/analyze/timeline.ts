@@ -11,7 +11,7 @@ import type { Finding, SubjectHistory, Timeline } from '../report/types.js';
 import type { LogSource } from '../sources/source.js';
 import { listed } from '../text/counts.js';
 import type { Input } from './input.js';
-import { checkRequest, type Options } from './options.js';
+import { checkRequest, forOneCall, type Options } from './options.js';
 import { type ExaminedLog, examineLog, reportLog, withSource } from './report-on.js';
 import { fetchSubject } from './timeline-fetch.js';
 import { objectPatternOf, requestsWithID, type Subject, selectionOf } from './timeline-subject.js';
@@ -22,10 +22,14 @@ export interface TimelineOptions extends Options {
   foldRepeats?: boolean | undefined;
 }
 
-function describeSubject({ object, auditID, port, user, namespace }: Subject, options: Options): string {
-  const main = object ?? (auditID && `audit ID ${auditID}`) ?? (port && `nodePort ${port}`);
-  const users = user?.length && (options.redact ? 'the user asked for' : `user ${listed(user)}`);
-  const namespaces = namespace?.length && `namespace ${listed(namespace)}`;
+function describeSubject({ object, auditID, port, user, namespace }: Subject, { redactor }: ExaminedLog): string {
+  const shown = (name: string) => redactor?.name(name) ?? name;
+  const main =
+    object?.split('/').map(shown).join('/') ??
+    (auditID && `audit ID ${shown(auditID)}`) ??
+    (port && `nodePort ${port}`);
+  const users = user?.length && (redactor ? 'the user asked for' : `user ${listed(user)}`);
+  const namespaces = namespace?.length && `namespace ${listed(namespace.map(shown))}`;
   const words = [
     main,
     users && `${main ? 'by ' : ''}${users}`,
@@ -46,7 +50,7 @@ interface Found {
   namesakes?: AuditEvent[];
 }
 
-function find(subject: Subject, words: string, { log, unmask }: ExaminedLog, listing: Listing): Found {
+function find(subject: Subject, words: string, { log, unmask, redactor }: ExaminedLog, listing: Listing): Found {
   const { object, auditID, port } = subject;
   const about = (requests: AuditEvent[], marked?: string): Found => {
     const objects = distinctObjects(requests);
@@ -57,7 +61,7 @@ function find(subject: Subject, words: string, { log, unmask }: ExaminedLog, lis
   if (port !== undefined)
     return { histories: portHistories(port, log, listing), concerns: (finding) => finding.port === port };
   if (auditID) {
-    const requests = requestsWithID(auditID, log.events);
+    const requests = requestsWithID(redactor?.name(auditID) ?? auditID, log.events);
     return about(requests, requests[0]?.auditID);
   }
   if (object !== undefined) {
@@ -84,15 +88,15 @@ export async function timeline(
 ): Promise<Timeline> {
   const selection = selectionOf(subject);
   const { user, namespace } = subject;
-  const narrowed = { ...options, user: user ?? options.user, namespace: namespace ?? options.namespace };
+  const narrowed = forOneCall({ ...options, user: user ?? options.user, namespace: namespace ?? options.namespace });
   const also = (survey: Survey, source: LogSource) => fetchSubject(source, survey, subject, options);
   const all = await checkRequest(inputs, narrowed);
-  const examination = await withSource(all, options, (source) => examineLog(source, options, also), selection);
+  const examination = await withSource(all, options, (source) => examineLog(source, narrowed, also), selection);
   const { findings, coverage, settings } = reportLog(examination, narrowed).report;
 
   const { since, until, foldRepeats } = options;
   const filter = new Filter({ user, namespace, since, until }, examination.unmask, examination.end);
-  const words = describeSubject(subject, options);
+  const words = describeSubject(subject, examination);
   const {
     histories,
     concerns,

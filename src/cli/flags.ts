@@ -51,7 +51,7 @@ export async function optionsOf(flags: ReadFlags): Promise<Options> {
     since: await parseMoment('--since', flags.since, timezone),
     until: await parseMoment('--until', flags.until, timezone),
     windowSeconds: window,
-    redactKey: process.env.KUBEMORTEM_REDACT_KEY,
+    redactKey: process.env.KUBEMORTEM_REDACT_KEY || undefined,
   };
 }
 

@@ -1,19 +1,22 @@
 import { createHmac } from 'node:crypto';
-import { isIPv6 } from 'node:net';
-import { type Client, shortName } from '../audit/client.js';
+import { ANY_POD, type Client, mayBeShared, shortName } from '../audit/client.js';
+import { computedOnce } from '../audit/collections.js';
 import { isComponentUser, isKubernetesComponent } from '../audit/components.js';
-import type { AuditEvent, Claims, Removal } from '../audit/event.js';
-import type { Failure } from '../audit/failure.js';
+import type { AuditEvent, Claims, Content, Removal } from '../audit/event.js';
+import { applyMessageOf, type Failure } from '../audit/failure.js';
 import { inCluster, type ObjectRef } from '../audit/object.js';
 import type { Survey } from '../audit/survey.js';
 import type { Unmask } from '../findings/filters.js';
 import type { Renaming } from '../history/survey.js';
-import { redactAgent } from './redact-agent.js';
+import { redactAddresses } from './redact-addresses.js';
+import { redactAgent, redactManager } from './redact-agent.js';
+import { redactBody } from './redact-body.js';
 
-const IPV4 = /(?<![\d.]|\/v?)(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)|(?<=\/)(?:\d{1,3}\.){3}\d{1,3}(?=[/_-]|\.[a-z])/g;
-const HOST_NAMED_BY_IP = /\bip-\d{1,3}(?:-\d{1,3}){3}\b/g;
-const IPV6 = /(?:[\da-f]{0,4}:){2,7}[\da-f]{0,4}/gi;
-const E_MAIL = /^[^@]+@[\w-]/;
+const E_MAIL = /[^@](?:@|%40)[\p{L}\p{N}_-]/u;
+const MAIL_WORD = /[\p{L}\p{N}_@:.+'%-]+/gu;
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
+/** In a label selector: a list of values, or else a key. */
+const SELECTOR_PART = /\([^()]*\)|(?<=^|,)([\s!]*)([^\s,!=(]+)/g;
 const WORD = /[\p{L}\p{N}_@:.+'-]+/gu;
 
 const digestOf = (key: string, text: string) => createHmac('sha256', key).update(text).digest();
@@ -23,8 +26,9 @@ export function aliasOf(key: string, kind: string, name: string): string {
 }
 
 /**
- * Replaces user names, pod names, IPs and cluster names with aliases before any rule or sentence sees them. An alias is
- * a keyed hash, so the same name has the same alias in every report that is made with the same key.
+ * Replaces user names, pod names, addresses and cluster names with aliases before any rule or sentence sees them, so
+ * that IDs are made of aliases too. An alias is a keyed hash, so the same name has the same alias in every report
+ * that is made with the same key.
  */
 export class Redactor implements Renaming {
   readonly #key: string;
@@ -32,10 +36,18 @@ export class Redactor implements Renaming {
   readonly #names = new Map<string, string>();
   readonly #masked = new Map<object, object>();
   readonly #real = new Map<object, object>();
+  readonly #podUIDs = new Set<string>();
+  readonly #realNamespaces = new Map<string, string>();
+  readonly #addressOfAlias = new Map<number, string>();
   readonly #paths = new Map<string, string>();
+  readonly #texts = new Map<string, string>();
 
-  constructor(key: string, { users, activity, slices }: Survey) {
+  constructor(key: string, { users, activity, slices, failures }: Survey) {
     this.#key = key;
+    for (const { pod, podUID } of new Set(failures.map(({ client }) => client))) {
+      if (pod) this.#names.set(pod.toLowerCase(), this.#alias('pod', pod));
+      if (podUID) this.#podUIDs.add(podUID);
+    }
     for (const user of users) {
       const alias = this.user(user);
       if (alias === user) continue;
@@ -49,10 +61,6 @@ export class Redactor implements Renaming {
     }
   }
 
-  #digest(text: string): Buffer {
-    return digestOf(this.#key, text);
-  }
-
   #alias(kind: string, name: string): string {
     return aliasOf(this.#key, kind, name);
   }
@@ -61,27 +69,32 @@ export class Redactor implements Renaming {
   #user(client: Client): string {
     if (client.user === '') return '';
     if (!isKubernetesComponent(client)) return this.#alias('user', client.user);
-    return client.user.startsWith('system:node:') ? `system:node:${this.#alias('node', client.user)}` : client.user;
+    return client.user.startsWith('system:node:')
+      ? `system:node:${this.#alias('node', client.user)}`
+      : this.#addresses(client.user);
   }
 
   /** For a user whose program is not known. */
   user(user: string): string {
     return user === '' || (isComponentUser(user) && !user.startsWith('system:node:'))
-      ? user
+      ? this.#addresses(user)
       : this.#alias('user', user);
   }
 
-  /** Aliases are addresses from reserved ranges, so that redacted evidence still parses. */
+  /** An IPv4 alias has only three bytes, and two addresses must not become one. */
+  #addressDigest(address: string): Buffer {
+    for (let text = address; ; text += ' ') {
+      const digest = digestOf(this.#key, text);
+      if (computedOnce(this.#addressOfAlias, digest.readUIntBE(0, 3), () => address) === address) return digest;
+    }
+  }
+
   #addresses(text: string): string {
-    const v4 = (address: string) => `240.${[...this.#digest(address).subarray(0, 3)].join('.')}`;
-    const v6 = (address: string) => `2001:db8::${this.#digest(address).toString('hex', 0, 4).replace(/^..../, '$&:')}`;
-    return text
-      .replace(IPV4, v4)
-      .replace(HOST_NAMED_BY_IP, (host) => this.#alias('ip', host))
-      .replace(IPV6, (found) => {
-        const address = isIPv6(found) ? found : found.replace(/:$/, '');
-        return isIPv6(address) && /\w/.test(address) ? v6(address) + found.slice(address.length) : found;
-      });
+    return redactAddresses(
+      text,
+      (address) => this.#addressDigest(address),
+      (dashed) => this.#alias('ip', dashed),
+    );
   }
 
   /** `parts` also finds a name inside a longer word, as in `prod-audit.log`. */
@@ -103,12 +116,18 @@ export class Redactor implements Renaming {
 
   /** For the address of someone who sent no request in this log. */
   #withoutMail(text: string): string {
-    return text.replace(WORD, (word) => (E_MAIL.test(word) ? this.#alias('user', word) : word));
+    return text.replace(MAIL_WORD, (word) => (E_MAIL.test(word) ? this.#alias('user', word) : word));
   }
 
-  /** An object keeps its name, which is what a report is about, but for addresses and full account names in it. */
+  /** Any UUID here may be a pod's. */
+  #freeText(text: string, parts: boolean): string {
+    return this.#withoutMail(this.#text(text, parts)).replace(UUID, (uid) => this.#alias('uid', uid));
+  }
+
+  /** An object keeps its name, which is what a report is about, but for addresses, full account names and pod UIDs. */
   #objectName(name: string): string {
-    return /[@:]/.test(name) ? this.#withoutMail(this.#text(name, true)) : this.#addresses(name);
+    const masked = /[@:%]/.test(name) ? this.#withoutMail(this.#text(name, true)) : this.#addresses(name);
+    return masked.replace(UUID, (uid) => (this.#podUIDs.has(uid) ? this.#alias('uid', uid) : uid));
   }
 
   #once<T extends object>(real: T, mask: () => T): T {
@@ -128,9 +147,17 @@ export class Redactor implements Renaming {
   }
 
   path(path: string): string {
-    const masked = this.#paths.get(path) ?? this.#text(path, true);
-    this.#paths.set(path, masked);
-    return masked;
+    return computedOnce(this.#paths, path, () => this.#freeText(path, true));
+  }
+
+  /** For what a user is free to choose, such as a map's key. */
+  words(text: string): string {
+    return computedOnce(this.#texts, text, () => this.#freeText(text, false));
+  }
+
+  /** A source knows a namespace only by its real name. */
+  realNamespace(shown: string): string {
+    return this.#realNamespaces.get(shown) ?? shown;
   }
 
   name(name: string | undefined): string | undefined {
@@ -140,26 +167,40 @@ export class Redactor implements Renaming {
   client(client: Client): Client {
     const user = this.#user(client);
     const aliasFor = (name: string) => (name === client.user ? user : this.#alias('name', name));
-    const isKnownName = (name: string) => this.#text(name, true) !== name;
     return {
       user,
-      userAgent: redactAgent(client, aliasFor, isKnownName),
+      userAgent: redactAgent(client, aliasFor),
       ...(client.pod && { pod: this.#alias('pod', client.pod) }),
       ...(client.podUID && { podUID: this.#alias('uid', client.podUID) }),
+      ...(user !== client.user && mayBeShared(client) && (client.podUID ?? ANY_POD) === ANY_POD && { podUID: ANY_POD }),
     };
   }
 
+  #manager(manager: string): string {
+    const known = this.#names.get(manager.toLowerCase());
+    return known ?? redactManager(manager, (name) => this.#alias(E_MAIL.test(name) ? 'user' : 'name', name));
+  }
+
+  /** A message quotes the names in it. The rest is the server's own words, and an address. */
+  #message(message: string): string {
+    return message.replace(/"([^"]*)"|[^"]+/g, (part, name: string | undefined) =>
+      name === undefined ? this.#withoutMail(this.#addresses(part)) : `"${this.#objectName(name)}"`,
+    );
+  }
+
   #failure(failure: Failure): Failure {
-    const { message, claim, conflicts } = failure;
-    const scrub = (text: string) =>
-      conflicts || text.includes('@') ? this.#withoutMail(this.#text(text, false)) : this.#addresses(text);
+    const { message, claim, quota } = failure;
+    const conflicts = failure.conflicts?.map(({ manager, field }) => ({
+      manager: this.#manager(manager),
+      // An e-mail address may start at any dot of a path, so only the first key is sure to be no part of one.
+      field: field.replace(/^(\.(?:metadata\.[a-z]+|[a-z]+)\.)?(.*)/is, (_, top = '', keys) => top + this.path(keys)),
+    }));
     return {
       ...failure,
-      ...(message && { message: scrub(message) }),
+      ...(message && { message: conflicts ? applyMessageOf(conflicts) : this.#message(message) }),
       ...(claim && { claim: this.#addresses(claim) }),
-      ...(conflicts && {
-        conflicts: conflicts.map(({ manager, field }) => ({ manager: scrub(manager), field: scrub(field) })),
-      }),
+      ...(quota && { quota: { ...quota, name: this.#objectName(quota.name) } }),
+      ...(conflicts && { conflicts }),
     };
   }
 
@@ -168,27 +209,43 @@ export class Redactor implements Renaming {
   }
 
   #removal(removal: Removal): Removal {
-    if (!('items' in removal)) return { selector: this.#text(removal.selector, false) };
+    if (!('items' in removal)) {
+      const masked = (part: string, before: string, key?: string) => (key ? before + this.words(key) : part);
+      return { selector: removal.selector.replace(SELECTOR_PART, masked) };
+    }
     return { items: removal.items.map((item) => ({ ...item, name: this.#objectName(item.name) })) };
   }
 
+  #object(object: ObjectRef): ObjectRef {
+    const namespace = this.#objectName(object.namespace);
+    this.#realNamespaces.set(namespace, object.namespace);
+    return inCluster(this.cluster(object.cluster), { ...object, namespace, name: this.#objectName(object.name) });
+  }
+
+  #content({ request, response }: Content): Content {
+    const masks = { name: (name: string) => this.#objectName(name), words: (text: string) => this.words(text) };
+    return { request: redactBody(request, masks), response: redactBody(response, masks) };
+  }
+
+  /** The values of labels stay, since no output has them. */
   event(event: AuditEvent): AuditEvent {
-    const { client, object, failure, body, source } = event;
-    const maskObject = (): ObjectRef =>
-      inCluster(this.cluster(object.cluster), { ...object, name: this.#objectName(object.name) });
+    const { client, object, failure, body, source, content } = event;
     return {
       ...event,
+      // A client can choose its audit ID.
+      auditID: this.#objectName(event.auditID),
       client: this.#once(client, () => this.client(client)),
-      object: this.#once(object, maskObject),
+      object: this.#once(object, () => this.#object(object)),
       failure: failure && this.#once(failure, () => this.#failure(failure)),
       body: body && {
         ...body,
         ...(body.asked && { asked: this.#claims(body.asked) }),
         ...(body.needs && { needs: body.needs.map((name) => this.#objectName(name)) }),
-        ...(body.labels && { labels: body.labels.map(([key, value]) => [key, this.#text(value, false)]) }),
+        ...(body.labels && { labels: body.labels.map(([key, value]) => [this.words(key), value]) }),
         ...(body.removal && { removal: this.#removal(body.removal) }),
         ...(body.held && { held: this.#claims(body.held) }),
       },
+      ...(content && { content: this.#content(content) }),
       source: { ...source, file: this.path(source.file) },
       ...(event.firstFile && { firstFile: this.path(event.firstFile) }),
     };
