@@ -45,8 +45,9 @@ async function examineSource(source: LogSource, name: string, options: CallOptio
   for (const run of several ?? [{ name, files: undefined }]) {
     if (run.files) source.keepOnly?.(run.files);
     const examination = await examineLog(source, options, async (survey) => [
-...((await pasted?.fetch(survey, source)) ?? []),
-...(names ? await source.fetch(names) : [])]);
+      ...((await pasted?.fetch(survey, source)) ?? []),
+      ...(names ? await source.fetch(names) : []),
+    ]);
     runs.push({ name: examination.redactor?.path(run.name) ?? run.name, examination });
   }
   const sign = found?.sign && (options.redact ? 'two files lie far apart or both create one Namespace' : found.sign);
@@ -59,7 +60,9 @@ async function examineRuns(inputs: readonly Input[], options: CallOptions, searc
   const parts = [];
   for (const [place, group] of groups.entries()) {
     const name = nameOf(group[0] as Input, place);
-    parts.push(await withSource(group, options, (source) => examineSource(source, name, options, searches), { patterns }));
+    parts.push(
+      await withSource(group, options, (source) => examineSource(source, name, options, searches), { patterns }),
+    );
   }
   return { examined: parts.flatMap(({ runs }) => runs), warnings: parts.flatMap(({ warnings }) => warnings) };
 }
@@ -76,12 +79,17 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
   const { errors = [] } = options;
   const pasted = errors?.length === 0 ? undefined : new (await import('./pasted-fetching.js')).PastedSearch(errors);
 
-  const { examined, warnings: ofRuns } = await examineRuns(all, forOneCall(options), { pasted, names: search?.selection });
+  const { examined, warnings: ofRuns } = await examineRuns(all, forOneCall(options), {
+    pasted,
+    names: search?.selection,
+  });
   const logs = examined.map(({ examination }) => examination);
   const tracing = pasted && (await import('./pasted-tracing.js')).trace(pasted, logs, options);
   const runs = examined.map(({ name, examination }) => ({ name, ...reportLog(examination, options, tracing?.wanted) }));
   const report =
-    separate || runs.length > 1 ? (await import('./runs.js')).joinRuns(runs, options.sameNames) : (runs[0] as ReportedRun).report;
+    separate || runs.length > 1
+      ? (await import('./runs.js')).joinRuns(runs, options.sameNames)
+      : (runs[0] as ReportedRun).report;
   report.warnings = [...unmatchedFilters(options, logs), ...ofRuns];
 
   if (tracing) {
@@ -102,7 +110,8 @@ export async function investigate(inputs: Input | readonly Input[], options: Opt
     report.undecided = undecided;
     report.summary.verdict = undecidedVerdict(undecided, report.summary.verdict);
   }
-  if (redact && redactKey) report.userPatterns = (await import('./baseline-aliases.js')).userPatternsOf(runs, redactKey);
+  if (redact && redactKey)
+    report.userPatterns = (await import('./baseline-aliases.js')).userPatternsOf(runs, redactKey);
 
   const evidence = (run?: string) =>
     runs
