@@ -17,7 +17,7 @@ function run(packageName, command, ...args) {
 rmSync('dist', { recursive: true, force: true });
 
 const kernelFlags = ['--enable', 'simd', '--runtime', 'stub', '--noAssert', '-O3', '--use', 'abort='];
-run('assemblyscript', 'asc', 'src/sources/files/fast/kernel/index.ts', '--outFile', 'dist/skim.wasm', ...kernelFlags);
+run('assemblyscript', 'asc', 'src/index/kernel/index.ts', '--outFile', 'dist/skim.wasm', ...kernelFlags);
 
 await build({
   entryPoints: { viewer: 'src/render/html/viewer/main.ts', 'viewer-style': 'src/render/html/viewer/style.css' },
@@ -48,7 +48,7 @@ await build({
 const commonJs = { ...forNode, format: 'cjs', define: { 'import.meta.url': '__filename' } };
 await build({
   ...commonJs,
-  entryPoints: { command: 'src/cli/main.ts', worker: 'src/sources/files/fast/threads/worker.ts' },
+  entryPoints: { command: 'src/cli/main.ts', worker: 'src/index/threads/worker.ts' },
   outExtension: { '.js': '.cjs' },
 });
 await build({ ...forNode, entryPoints: { cli: 'src/cli/launch.ts' }, format: 'esm' });

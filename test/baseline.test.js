@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { compare } from '../src/analyze/baseline.ts';
-import { loadBaseline } from '../src/analyze/baseline-file.ts';
-import { nameSearchFor } from '../src/analyze/baseline-names.ts';
-import { examineLog, reportLog, withSource } from '../src/analyze/report-on.ts';
-import { FaultIndex } from '../src/findings/fault-index.ts';
-import { alikeNames, outlineOf, shapeOf } from '../src/findings/fault-names.ts';
+import { examineLog, reportLog, withSource } from '../src/api/report-on.ts';
 import { analyze, investigate, timeline } from '../src/index.ts';
+import { compare } from '../src/questions/baseline/compare.ts';
+import { loadBaseline } from '../src/questions/baseline/file.ts';
+import { nameSearchFor } from '../src/questions/baseline/names.ts';
+import { FaultIndex } from '../src/questions/faults/fault-index.ts';
+import { alikeNames, outlineOf, shapeOf } from '../src/questions/faults/names.ts';
 import {
   analyzeEvents,
   FIXTURES,

@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { analyze } from '../src/index.ts';
-import { decodeText } from '../src/sources/files/unpack/encoding.ts';
+import { decodeText } from '../src/read/unpack/encoding.ts';
 import { toGkeEntry } from './cluster/gke.js';
 import { tar, zip, zstd } from './support/archives.js';
 import { aksRecord, aksRow, csv, EXPORTS, eksEvent, portalTime } from './support/exports.js';

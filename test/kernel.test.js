@@ -1,9 +1,9 @@
 // The kernel may leave any value to the grammar. Where it does answer, it must answer as the grammar would.
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { Kernel } from '../src/sources/files/fast/indexing/kernel.ts';
-import { INCOMPLETE, UNKNOWN } from '../src/sources/files/fast/kernel/slots.ts';
-import { checkGrammar } from '../src/sources/files/framing/grammar.ts';
+import { INCOMPLETE, UNKNOWN } from '../src/index/kernel/slots.ts';
+import { Kernel } from '../src/index/kernel.ts';
+import { checkGrammar } from '../src/read/framing/grammar.ts';
 
 const RUNS = { seed: 8, numRuns: 1500, endOnFailure: true };
 // One for all, so that each value meets what the last ones have taught it.

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PastedSearch } from '../src/analyze/pasted-fetching.ts';
 import { analyze, investigate, render } from '../src/index.ts';
+import { PastedSearch } from '../src/questions/pasted/fetching.ts';
 import { FORMATS } from '../src/render/index.ts';
 import { FIXTURES, fileOf, fixtureLog, jsonLines, keyOf, kubemortem, ROOT } from './support/logs.js';
 import {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { readRecords } from '../src/excerpt/open.ts';
 import { analyze } from '../src/index.ts';
-import { readRecords } from '../src/sources/files/index.ts';
 import { memorySource } from '../src/sources/memory.ts';
 import { toGkeEntry } from './cluster/gke.js';
 import {

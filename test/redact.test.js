@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { isKubernetesComponent } from '../src/audit/components.ts';
 import { programOf } from '../src/audit/programs.ts';
 import { analyze, investigate } from '../src/index.ts';
-import { aliasOf, Redactor } from '../src/report/redact.ts';
+import { aliasOf, Redactor } from '../src/report/redaction/redactor.ts';
 import {
   analyzeContent,
   essence,

@@ -3,10 +3,10 @@ import { Assembler } from 'stream-json/assembler.js';
 import { jsonParser } from 'stream-json/core/parser.js';
 import { expect, test } from 'vitest';
 import { KubemortemError } from '../src/index.ts';
+import { asJsonText } from '../src/read/containers/index.ts';
+import { Splitter } from '../src/read/framing/splitter.ts';
 import { TimestampReader } from '../src/records/timestamps.ts';
 import { unwrap } from '../src/records/unwrap.ts';
-import { asJsonText } from '../src/sources/files/containers/index.ts';
-import { Splitter } from '../src/sources/files/framing/splitter.ts';
 import { EXPORTS } from './support/exports.js';
 import { analyzeContent, fixtureEvents } from './support/logs.js';
 

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
-import { investigate } from '../analyze/analyze.js';
-import { loadConfig } from '../analyze/config.js';
-import { readTextFile } from '../analyze/text-file.js';
+import { investigate } from '../api/analyze.js';
+import { loadConfig } from '../api/config.js';
 import { KubemortemError } from '../audit/error.js';
 import { CONFIDENCES } from '../findings/confidence.js';
 import type { Filters } from '../findings/filters.js';
+import { readTextFile } from '../read/text-file.js';
 import { FORMATS, type Format, render } from '../render/index.js';
 import { print, textStyle, warn, warnOfQuestion, warnOfUnread } from './console.js';
 import { EXIT_UNUSABLE, exitCodeOf, FAIL_LEVELS, type FailLevel } from './exit-code.js';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { Input } from '../analyze/input.js';
-import { checkTimezone, DEFAULT_WINDOW_SECONDS, type Options } from '../analyze/options.js';
+import type { Input } from '../api/input.js';
+import { checkTimezone, DEFAULT_WINDOW_SECONDS, type Options } from '../api/options.js';
 import { KubemortemError } from '../audit/error.js';
 import { COLOR_CHOICES, type ColorChoice } from './console.js';
 import { type EngineFlags, tableInput, withEngineFlags } from './sql-flags.js';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { nearest } from '../analyze/nearest.js';
 import { assetPath } from '../audit/assets.js';
 import { KubemortemError } from '../audit/error.js';
 import { version } from '../report/version.js';
+import { nearest } from '../text/nearest.js';
 import { addAnalyze } from './analyze-command.js';
 import { addCompletion } from './completion-command.js';
 import { complain, warn } from './console.js';

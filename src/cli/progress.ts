@@ -1,4 +1,4 @@
-import type { Progress } from '../sources/files/index.js';
+import type { Progress } from '../excerpt/open.js';
 import { describeDuration, MILLISECOND } from '../text/time.js';
 
 /** A run that is over sooner than this never shows a bar. */

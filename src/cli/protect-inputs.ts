@@ -1,9 +1,9 @@
 /** Keeps `--out` from replacing or removing a file that the run reads. */
 import { fstatSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Input } from '../analyze/input.js';
+import type { Input } from '../api/input.js';
 import { KubemortemError } from '../audit/error.js';
-import { discover } from '../sources/files/inputs/discover.js';
+import { discover } from '../read/inputs/discover.js';
 import { isEarlierOutput, outputNamesIn } from './report-folder.js';
 
 interface OptionFiles {

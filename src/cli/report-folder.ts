@@ -2,7 +2,7 @@ import { createReadStream, lstatSync, mkdirSync, readdirSync, rmSync, statSync, 
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import type { Investigation } from '../analyze/analyze.js';
+import type { Investigation } from '../api/analyze.js';
 import { describeError, KubemortemError } from '../audit/error.js';
 import { fields } from '../records/json.js';
 import { render } from '../render/index.js';

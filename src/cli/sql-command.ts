@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { LAYOUTS, type StatementOptions, statement } from '../analyze/engine.js';
-import { checkTimezone, DEFAULT_WINDOW_SECONDS } from '../analyze/options.js';
+import { LAYOUTS, type StatementOptions, statement } from '../api/engine.js';
+import { checkTimezone, DEFAULT_WINDOW_SECONDS } from '../api/options.js';
 import { print } from './console.js';
 import { withColumnFlags } from './sql-flags.js';
 import { notAnOption, parseMoment, parseSeconds } from './values.js';

@@ -1,7 +1,7 @@
 /** The flags that put a table in Trino in the place of files. */
 import type { Command } from 'commander';
 import { KubemortemError } from '../audit/error.js';
-import type { TrinoTable } from '../sources/sql/index.js';
+import type { TrinoTable } from '../sql/index.js';
 import { engineProgress } from './sql-progress.js';
 import { collect, notAnOption } from './values.js';
 

@@ -1,4 +1,4 @@
-import type { EngineProgress } from '../sources/sql/trino.js';
+import type { EngineProgress } from '../sql/trino.js';
 import { count } from '../text/counts.js';
 import { printable } from '../text/escape.js';
 import { barOf, CLEAR_LINE, describeBytes } from './progress.js';

@@ -21,7 +21,7 @@ async function timelineCommand(paths: string[], flags: Flags): Promise<number> {
   const subject = { object, auditID: auditId, port, user, namespace };
   const options = { ...(await optionsOf(flags)), foldRepeats: format === 'text' && !flags.all };
   const [{ timeline }, { renderTimeline }] = await Promise.all([
-    import('../analyze/timeline.js'),
+    import('../api/timeline.js'),
     import('../render/text/timeline.js'),
   ]);
   const found = await withProgress((onProgress) =>

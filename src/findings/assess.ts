@@ -3,7 +3,7 @@ import { clientKey } from '../audit/client.js';
 import { gathered, groupsOf } from '../audit/collections.js';
 import { type AuditEvent, byTime, compareText } from '../audit/event.js';
 import { type ObjectRef, objectKey } from '../audit/object.js';
-import type { Rule, RuleID, Story, Suspicion } from '../rules/rule.js';
+import type { Rule, RuleID, Story, Suspicion } from '../rules/shared/rule.js';
 import { byStrength, type Certainty, certaintyOf, type Showing } from './confidence.js';
 import type { Found } from './find.js';
 import { storyOf } from './story.js';

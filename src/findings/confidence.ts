@@ -3,9 +3,9 @@ import { mayBeShared } from '../audit/client.js';
 import { type AuditEvent, compareText } from '../audit/event.js';
 import type { Gap } from '../audit/gap.js';
 import { stopsOnError } from '../audit/programs.js';
+import type { Coverage } from '../coverage/log-coverage.js';
 import type { RequestContext } from '../history/context.js';
-import type { Coverage } from '../history/coverage.js';
-import type { Confidence, Outcome, Severity, Suspicion } from '../rules/rule.js';
+import type { Confidence, Outcome, Severity, Suspicion } from '../rules/shared/rule.js';
 import { SECOND } from '../text/time.js';
 
 /** With less log than this after a client's last step, its silence proves nothing. */

@@ -2,7 +2,7 @@
 import { computedOnce } from '../audit/collections.js';
 import { type AuditEvent, byTime, wrote } from '../audit/event.js';
 import { ObjectHistory } from '../history/object-history.js';
-import type { Proof, Story, Suspicion } from '../rules/rule.js';
+import type { Proof, Story, Suspicion } from '../rules/shared/rule.js';
 import { outlinesOf } from './outline.js';
 import { storyOf } from './story.js';
 import { valuesOf } from './values.js';

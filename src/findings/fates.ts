@@ -2,8 +2,8 @@ import { computedOnce } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, isRefusal } from '../audit/event.js';
 import { isRoutineTarget } from '../audit/routine.js';
-import { keyAnywhere } from '../audit/selection.js';
 import type { Survey } from '../audit/survey.js';
+import { keyAnywhere } from '../excerpt/selection.js';
 import type { Log } from '../history/log.js';
 import type { Assessment } from './assess.js';
 

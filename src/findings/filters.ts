@@ -3,7 +3,7 @@ import type { Client } from '../audit/client.js';
 import type { AuditEvent } from '../audit/event.js';
 import { isNamespace, type ObjectRef } from '../audit/object.js';
 import { fitsResource, fitsUser, matchesGlob, passes } from '../audit/patterns.js';
-import type { Confidence } from '../rules/rule.js';
+import type { Confidence } from '../rules/shared/rule.js';
 import { MILLISECOND, SECOND } from '../text/time.js';
 import { type Assessment, lastWrite } from './assess.js';
 import { CONFIDENCES } from './confidence.js';

@@ -1,10 +1,10 @@
 /** Puts each rule before the requests that it needs. */
 import { gathered } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
+import type { Batch } from '../excerpt/excerpt.js';
 import type { Log } from '../history/log.js';
 import { RULES } from '../rules/index.js';
-import type { Rule, RuleID, Suspicion } from '../rules/rule.js';
-import type { Batch } from '../sources/source.js';
+import type { Rule, RuleID, Suspicion } from '../rules/shared/rule.js';
 import { detacher } from './detach.js';
 
 /** In the order of the rules. */

@@ -1,6 +1,6 @@
 import { compareText } from '../audit/event.js';
 import { collectionKey, namespaceKey, type ObjectRef, objectKey } from '../audit/object.js';
-import type { RelatedObject } from '../rules/rule.js';
+import type { RelatedObject } from '../rules/shared/rule.js';
 import { type Assessment, lastWrite } from './assess.js';
 import { OUTCOMES } from './confidence.js';
 

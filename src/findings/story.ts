@@ -2,7 +2,7 @@ import { type Client, clientKey, shortName } from '../audit/client.js';
 import { distinctBy, groupsOf } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
 import { describeObject, getCommand } from '../audit/kinds.js';
-import type { Names, Story, Suspicion } from '../rules/rule.js';
+import type { Names, Story, Suspicion } from '../rules/shared/rule.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration } from '../text/time.js';
 

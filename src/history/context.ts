@@ -4,7 +4,7 @@ import { isServer } from '../audit/components.js';
 import { type AuditEvent, byTime, isAnswered, isWriteVerb } from '../audit/event.js';
 import { collectionKey, namespaceKey } from '../audit/object.js';
 import { isQuotaStatus, isRoutineTarget } from '../audit/routine.js';
-import type { UserSpan } from '../audit/selection.js';
+import type { UserSpan } from '../excerpt/selection.js';
 import { MINUTE, SECOND } from '../text/time.js';
 import { Namespaces } from './namespaces.js';
 import { follows, isPoint, SKEW, startOf } from './order.js';

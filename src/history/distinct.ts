@@ -1,9 +1,9 @@
 import { computedOnce, gathered, groupBy, repeatedAmong } from '../audit/collections.js';
 import { type AuditEvent, byTime, compareText, isAnswered } from '../audit/event.js';
 import { inCluster, type ObjectRef, sameObject } from '../audit/object.js';
+import type { Renaming } from '../excerpt/renaming.js';
 import { MILLISECOND } from '../text/time.js';
 import { SKEW } from './order.js';
-import type { Renaming } from './survey.js';
 
 /** Bounds the search among requests that share an audit ID. */
 const MOST_IN_FLIGHT = 1000;

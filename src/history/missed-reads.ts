@@ -2,10 +2,10 @@ import { clientKey, sameClient } from '../audit/client.js';
 import { groupsOf } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, deletedObject, wrote } from '../audit/event.js';
-import type { Needs } from '../audit/needs.js';
 import { LOOP_REFUSALS } from '../audit/routine.js';
+import type { Needs } from '../plan/needs.js';
+import { isLoop } from './followed.js';
 import type { ObjectHistory } from './object-history.js';
-import { isLoop } from './selection.js';
 
 export const MISSED_READS: Needs = { candidates: [{ kind: 'missed', times: LOOP_REFUSALS }] };
 

@@ -3,7 +3,7 @@ import { computedOnce, firstAfter, groupBy } from '../audit/collections.js';
 import { type AuditEvent, byTime, claimsOf, createdObject, deletedObject, succeeded } from '../audit/event.js';
 import { isPort } from '../audit/failure.js';
 import { type ObjectRef, objectKey } from '../audit/object.js';
-import { changesState } from '../audit/selection.js';
+import { changesState } from '../excerpt/selection.js';
 import { MINUTE, SECOND } from '../text/time.js';
 import { follows, isPoint, SKEW } from './order.js';
 import { keptByFinalizers } from './removals.js';

@@ -5,8 +5,8 @@
 import { KubemortemError } from '../audit/error.js';
 import type { Gap } from '../audit/gap.js';
 import { inCluster } from '../audit/object.js';
-import { isFailedWrite } from '../audit/selection.js';
 import { runsOf, type Slice } from '../audit/survey.js';
+import { isFailedWrite } from '../excerpt/selection.js';
 import type { Reading } from './dialects.js';
 import { parseResourceName } from './gke.js';
 import { type Fields, fields, integer, list, parseJson, text } from './json.js';

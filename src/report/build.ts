@@ -1,13 +1,13 @@
 import { type AuditEvent, isRefusedWrite } from '../audit/event.js';
 import type { WriteTimes } from '../audit/survey.js';
+import type { Coverage } from '../coverage/log-coverage.js';
 import type { Assessment } from '../findings/assess.js';
 import { findingsOfWrites, refusalsOf } from '../findings/fates.js';
 import { byGravity, groupIncidents } from '../findings/incidents.js';
-import type { Coverage } from '../history/coverage.js';
 import type { Log } from '../history/log.js';
 import { RULES } from '../rules/index.js';
 import { toTimestamp } from '../text/time.js';
-import { coverageOf } from './coverage.js';
+import { coverageOf } from './coverage-notes.js';
 import { platformOf } from './export-advice.js';
 import { failedWritesOf } from './failed-writes.js';
 import { findingOf } from './finding.js';

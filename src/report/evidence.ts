@@ -1,7 +1,7 @@
 import { groupBy } from '../audit/collections.js';
 import { type AuditEvent, byTime, wrote } from '../audit/event.js';
 import { objectKey } from '../audit/object.js';
-import { isFailedWrite } from '../audit/selection.js';
+import { isFailedWrite } from '../excerpt/selection.js';
 import { type Assessment, assess, lastWrite } from '../findings/assess.js';
 import { findOnFailures } from '../findings/find.js';
 import { relatedAs } from '../findings/incidents.js';

@@ -1,7 +1,7 @@
 /** What to export to fill a gap, with the command where the platform is known. */
 import { shellWord } from '../audit/kinds.js';
 import type { Survey } from '../audit/survey.js';
-import type { Advice } from '../rules/rule.js';
+import type { Advice } from '../rules/shared/rule.js';
 import { MINUTE, toTimestamp } from '../text/time.js';
 
 export type Platform = 'GKE' | 'EKS' | 'AKS' | 'other';

@@ -1,9 +1,9 @@
 /** Gaps, and the doubts that they cast, in words. */
 import type { Gap } from '../audit/gap.js';
+import type { Coverage } from '../coverage/log-coverage.js';
 import type { Assessment } from '../findings/assess.js';
 import { type Doubt, SILENCE_NEEDED } from '../findings/confidence.js';
-import type { Coverage } from '../history/coverage.js';
-import type { Advice } from '../rules/rule.js';
+import type { Advice } from '../rules/shared/rule.js';
 import { count } from '../text/counts.js';
 import { describeDuration, toTimestamp } from '../text/time.js';
 import { exportAdvice, type Platform, readsAdvice } from './export-advice.js';

@@ -3,7 +3,7 @@ import type { ObjectRef } from '../audit/object.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
 import { byStrength } from '../findings/confidence.js';
 import { byGravity, relatedAs } from '../findings/incidents.js';
-import { distinctObjects } from '../history/selection.js';
+import { distinctObjects } from '../history/followed.js';
 import { count } from '../text/counts.js';
 import { toTimestamp } from '../text/time.js';
 import { shortHash } from './finding.js';

@@ -3,7 +3,7 @@ import { distinctBy, firstAfter, gathered, groupsOf } from '../audit/collections
 import { type AuditEvent, byTime } from '../audit/event.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
 import { startOf } from '../history/order.js';
-import type { Proof, Suspicion } from '../rules/rule.js';
+import type { Proof, Suspicion } from '../rules/shared/rule.js';
 
 const MOST_CLIENTS = 4;
 const MOST_WRITES = 4;

@@ -1,6 +1,6 @@
 /** The parts of a report that answer a question beyond the log: about an error, a baseline, or several runs. */
 import type { ObjectRef } from '../audit/object.js';
-import type { RuleID, Severity } from '../rules/rule.js';
+import type { RuleID, Severity } from '../rules/shared/rule.js';
 import type { Step } from './types.js';
 
 export interface IgnoredFinding {

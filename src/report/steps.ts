@@ -1,6 +1,6 @@
 import { type Client, shortName } from '../audit/client.js';
 import { remembered } from '../audit/collections.js';
-import type { Proof } from '../rules/rule.js';
+import type { Proof } from '../rules/shared/rule.js';
 import { toTimestamp } from '../text/time.js';
 import type { ReportClient, Step } from './types.js';
 

@@ -7,7 +7,7 @@ import type { Source } from '../audit/event.js';
 import type { Cause, FieldConflict } from '../audit/failure.js';
 import type { Gap } from '../audit/gap.js';
 import type { ObjectRef } from '../audit/object.js';
-import type { Advice, Confidence, Outcome, RelatedObject, RuleID, Severity, StepRole } from '../rules/rule.js';
+import type { Advice, Confidence, Outcome, RelatedObject, RuleID, Severity, StepRole } from '../rules/shared/rule.js';
 import type { BaselineComparison, Fault, IgnoredFinding, PastedError, Run, Warning } from './question-types.js';
 
 export type * from './question-types.js';

@@ -1,9 +1,9 @@
 /** Takes every value of a body out of the events that go into an evidence file, and keeps which of them were equal. */
 import { computedOnce } from '../audit/collections.js';
 import type { AuditEvent, BodyFacts } from '../audit/event.js';
+import { distinctObjects } from '../history/followed.js';
 import type { Log } from '../history/log.js';
 import { keptByFinalizers } from '../history/removals.js';
-import { distinctObjects } from '../history/selection.js';
 import { letters } from '../text/letters.js';
 
 export function withoutValues(events: readonly AuditEvent[], log: Log): AuditEvent[] {

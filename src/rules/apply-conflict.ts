@@ -2,8 +2,8 @@ import type { AuditEvent } from '../audit/event.js';
 import { programOf } from '../audit/programs.js';
 import { isPoint } from '../history/order.js';
 import { listed } from '../text/counts.js';
-import { onRefusal } from './on-refusal.js';
-import { fromSilence } from './wording.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { fromSilence } from './shared/wording.js';
 
 export const applyConflict = onRefusal({
   id: 'apply-conflict',

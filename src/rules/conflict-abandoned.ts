@@ -1,9 +1,9 @@
-import { dependentsOf, reactionOf } from './next-steps.js';
-import { onRefusal } from './on-refusal.js';
-import { createsOnQuota, lostOnQuota, QUOTA_NEEDS, quotaEvidence, quotaNote } from './quota.js';
-import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './quota-advice.js';
-import { lastTry, retried } from './retries.js';
-import { fromSilence, outcomeOf, recovery, recoveryProof, rerun } from './wording.js';
+import { dependentsOf, reactionOf } from './shared/next-steps.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { createsOnQuota, lostOnQuota, QUOTA_NEEDS, quotaEvidence, quotaNote } from './shared/quota.js';
+import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './shared/quota-advice.js';
+import { lastTry, retried } from './shared/retries.js';
+import { fromSilence, outcomeOf, recovery, recoveryProof, rerun } from './shared/wording.js';
 
 export const conflictAbandoned = onRefusal({
   id: 'conflict-abandoned',

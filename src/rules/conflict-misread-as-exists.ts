@@ -1,9 +1,9 @@
-import { dependentsOf } from './next-steps.js';
-import { onRefusal } from './on-refusal.js';
-import { lostOnQuota, QUOTA_NEEDS, quotaEvidence, quotaNote } from './quota.js';
-import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './quota-advice.js';
-import { lastTry, retried } from './retries.js';
-import { misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './wording.js';
+import { dependentsOf } from './shared/next-steps.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { lostOnQuota, QUOTA_NEEDS, quotaEvidence, quotaNote } from './shared/quota.js';
+import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './shared/quota-advice.js';
+import { lastTry, retried } from './shared/retries.js';
+import { misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './shared/wording.js';
 
 export const conflictMisreadAsExists = onRefusal({
   id: 'conflict-misread-as-exists',

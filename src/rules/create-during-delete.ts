@@ -1,8 +1,8 @@
 import { isCreate, succeeded, wrote } from '../audit/event.js';
-import { sendAgain } from './advice.js';
-import { onRefusal } from './on-refusal.js';
-import { retried } from './retries.js';
-import { between, fromSilence, proof, recovery, recoveryProof, rerun } from './wording.js';
+import { sendAgain } from './shared/advice.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { retried } from './shared/retries.js';
+import { between, fromSilence, proof, recovery, recoveryProof, rerun } from './shared/wording.js';
 
 export const createDuringDelete = onRefusal({
   id: 'create-during-delete',

@@ -5,10 +5,10 @@ import { programOf } from '../audit/programs.js';
 import type { Episode } from '../history/episode.js';
 import { isPoint, overlaps } from '../history/order.js';
 import { SECOND } from '../text/time.js';
-import { adopt, isHelmRelease, sendAgain } from './advice.js';
-import { onRefusal } from './on-refusal.js';
-import { retried } from './retries.js';
-import { between, proof } from './wording.js';
+import { adopt, isHelmRelease, sendAgain } from './shared/advice.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { retried } from './shared/retries.js';
+import { between, proof } from './shared/wording.js';
 
 const RACE_WINDOW = 5 * SECOND;
 

@@ -7,8 +7,8 @@ import { type Generated, generatedBy, ownerNamesOf, showsFinished } from '../his
 import type { Log } from '../history/log.js';
 import { startOf } from '../history/order.js';
 import { SECOND } from '../text/time.js';
-import type { Rule, Suspicion } from './rule.js';
-import { between, proof } from './wording.js';
+import type { Rule, Suspicion } from './shared/rule.js';
+import { between, proof } from './shared/wording.js';
 
 const TWINS_WITHIN = 5 * SECOND;
 const DELETED_WITHIN = 10 * SECOND;

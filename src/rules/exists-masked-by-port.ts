@@ -2,10 +2,10 @@ import { sameClient, shortName } from '../audit/client.js';
 import { isCreate, succeeded } from '../audit/event.js';
 import { isPoint, overlaps } from '../history/order.js';
 import { MILLISECOND } from '../text/time.js';
-import { adopt } from './advice.js';
-import { onRefusal } from './on-refusal.js';
-import { holdingOf, holdsItself, PORT_NEEDS, portOf } from './ports.js';
-import { between, codeOf, fromSilence, proof } from './wording.js';
+import { adopt } from './shared/advice.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { holdingOf, holdsItself, PORT_NEEDS, portOf } from './shared/ports.js';
+import { between, codeOf, fromSilence, proof } from './shared/wording.js';
 
 /** A winner that is stamped later than this was probably not yet in flight. */
 const LONGEST_CREATE = 250 * MILLISECOND;

@@ -1,5 +1,5 @@
-import { joinNeeds } from '../audit/needs.js';
 import { MISSED_READS } from '../history/missed-reads.js';
+import { joinNeeds } from '../plan/needs.js';
 import { applyConflict } from './apply-conflict.js';
 import { conflictAbandoned } from './conflict-abandoned.js';
 import { conflictMisreadAsExists } from './conflict-misread-as-exists.js';

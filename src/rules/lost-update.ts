@@ -5,9 +5,9 @@ import type { ObjectHistory } from '../history/object-history.js';
 import { type StaleWrite, staleWriteOf } from '../history/stale-writes.js';
 import { listed } from '../text/counts.js';
 import { SECOND } from '../text/time.js';
-import { CONTESTED } from './candidates.js';
-import type { Rule, Suspicion } from './rule.js';
-import { between, proof } from './wording.js';
+import { CONTESTED } from './shared/candidates.js';
+import type { Rule, Suspicion } from './shared/rule.js';
+import { between, proof } from './shared/wording.js';
 
 const MOST_COMPARED = 10;
 

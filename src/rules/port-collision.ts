@@ -1,7 +1,7 @@
 import { isCreate } from '../audit/event.js';
-import { onRefusal } from './on-refusal.js';
-import { CHOOSE_PORTS, holderEvidence, holdingOf, holdsItself, PORT_NEEDS, portOf } from './ports.js';
-import { codeOf, fromSilence, outcomeOf, recovery, recoveryProof } from './wording.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { CHOOSE_PORTS, holderEvidence, holdingOf, holdsItself, PORT_NEEDS, portOf } from './shared/ports.js';
+import { codeOf, fromSilence, outcomeOf, recovery, recoveryProof } from './shared/wording.js';
 
 export const portCollision = onRefusal({
   id: 'port-collision',

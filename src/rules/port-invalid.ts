@@ -1,7 +1,7 @@
-import { forKopf, sendAgain } from './advice.js';
-import { onRefusal } from './on-refusal.js';
-import { portOf } from './ports.js';
-import { codeOf, outcomeOf, recovery, recoveryProof } from './wording.js';
+import { forKopf, sendAgain } from './shared/advice.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { portOf } from './shared/ports.js';
+import { codeOf, outcomeOf, recovery, recoveryProof } from './shared/wording.js';
 
 export const portInvalid = onRefusal({
   id: 'port-invalid',

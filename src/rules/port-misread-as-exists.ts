@@ -1,7 +1,7 @@
-import { onRefusal } from './on-refusal.js';
-import { CHOOSE_PORTS, holderEvidence, holdingOf, holdsItself, PORT_NEEDS, portOf } from './ports.js';
-import { lastTry } from './retries.js';
-import { codeOf, misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './wording.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { CHOOSE_PORTS, holderEvidence, holdingOf, holdsItself, PORT_NEEDS, portOf } from './shared/ports.js';
+import { lastTry } from './shared/retries.js';
+import { codeOf, misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './shared/wording.js';
 
 export const portMisreadAsExists = onRefusal({
   id: 'port-misread-as-exists',

@@ -4,12 +4,12 @@ import type { ObjectRef } from '../audit/object.js';
 import type { Episode } from '../history/episode.js';
 import type { Log } from '../history/log.js';
 import { LONGEST_LEAK } from '../history/port-ledger.js';
-import { sendAgain } from './advice.js';
-import { onRefusal } from './on-refusal.js';
-import { holdingOf, PORT_NEEDS, portOf } from './ports.js';
-import { retried } from './retries.js';
-import type { Confidence } from './rule.js';
-import { between, codeOf, outcomeOf, proof, recovery, recoveryProof } from './wording.js';
+import { sendAgain } from './shared/advice.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { holdingOf, PORT_NEEDS, portOf } from './shared/ports.js';
+import { retried } from './shared/retries.js';
+import type { Confidence } from './shared/rule.js';
+import { between, codeOf, outcomeOf, proof, recovery, recoveryProof } from './shared/wording.js';
 
 interface Release {
   service: ObjectRef;

@@ -8,9 +8,9 @@ import { nextOfKin, shareOwner } from '../history/kinship.js';
 import type { Log } from '../history/log.js';
 import { CACHE_LAG, follows } from '../history/order.js';
 import { listed } from '../text/counts.js';
-import { forKopf } from './advice.js';
-import { onRefusal } from './on-refusal.js';
-import { between, proof } from './wording.js';
+import { forKopf } from './shared/advice.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { between, proof } from './shared/wording.js';
 
 const MOST_SUSPECTS = 200;
 const MOST_NAMED = 3;

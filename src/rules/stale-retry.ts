@@ -3,7 +3,7 @@ import { programOf } from '../audit/programs.js';
 import type { Episode } from '../history/episode.js';
 import { CACHE_LAG, follows } from '../history/order.js';
 import { MILLISECOND, SECOND } from '../text/time.js';
-import { onRefusal } from './on-refusal.js';
+import { onRefusal } from './shared/on-refusal.js';
 
 /** The last refusals, as far back as they carry the same version. */
 function triesAtLastVersion({ streak, last }: Episode): AuditEvent[] {

@@ -1,7 +1,7 @@
 import { programOf } from '../audit/programs.js';
-import { adopt } from './advice.js';
-import { onRefusal } from './on-refusal.js';
-import { between, proof } from './wording.js';
+import { adopt } from './shared/advice.js';
+import { onRefusal } from './shared/on-refusal.js';
+import { between, proof } from './shared/wording.js';
 
 export const timeoutThenExists = onRefusal({
   id: 'timeout-then-exists',

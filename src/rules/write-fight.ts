@@ -7,9 +7,9 @@ import type { ObjectHistory } from '../history/object-history.js';
 import { isApply } from '../history/revisions.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration, SECOND } from '../text/time.js';
-import { CONTESTED } from './candidates.js';
-import type { Rule, Suspicion } from './rule.js';
-import { proof } from './wording.js';
+import { CONTESTED } from './shared/candidates.js';
+import type { Rule, Suspicion } from './shared/rule.js';
+import { proof } from './shared/wording.js';
 
 const ROUNDS = 3;
 const STRAIGHT_AFTER = CONTESTED.seconds * SECOND;

@@ -5,9 +5,9 @@ import { isMetadata, pathOfChange } from '../history/fields.js';
 import type { ObjectHistory } from '../history/object-history.js';
 import { isApply, type Revision, removesFinalizer, sendsContent } from '../history/revisions.js';
 import { listed } from '../text/counts.js';
-import { sendAgain } from './advice.js';
-import type { Rule, Suspicion } from './rule.js';
-import { between, proof } from './wording.js';
+import { sendAgain } from './shared/advice.js';
+import type { Rule, Suspicion } from './shared/rule.js';
+import { between, proof } from './shared/wording.js';
 
 /** An apply, or a change outside metadata: either says that the client wants the object to be there. */
 function wantsObject({ event, changes, previous }: Revision): boolean {

@@ -1,10 +1,10 @@
 import { isAnswered } from '../audit/event.js';
-import { keyAnywhere, selector, showsClaim } from '../audit/selection.js';
 import type { Survey } from '../audit/survey.js';
+import type { LogSource } from '../excerpt/excerpt.js';
+import { keyAnywhere, selector, showsClaim } from '../excerpt/selection.js';
+import { Surveyor } from '../read/files/surveyor.js';
 import type { AuditRecord } from '../records/record.js';
-import { Surveyor } from './plain/survey.js';
 import { WriteTimer } from './plain/write-times.js';
-import type { LogSource } from './source.js';
 
 /** What the records themselves cannot say. */
 export type Provenance = Pick<Survey, 'files' | 'passedOver' | 'gaps'>;

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { afterAll } from 'vitest';
-import { examineLog, reportLog } from '../../src/analyze/report-on.ts';
+import { examineLog, reportLog } from '../../src/api/report-on.ts';
 import { analyze } from '../../src/index.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));

@@ -1,7 +1,7 @@
 // What the tables of made-up cases share.
 import { describe, expect, test } from 'vitest';
+import { readRecords } from '../../src/excerpt/open.ts';
 import { analyze, investigate } from '../../src/index.ts';
-import { readRecords } from '../../src/sources/files/index.ts';
 import { memorySource } from '../../src/sources/memory.ts';
 import { analyzeContent, fileOf, folderOf, jsonLines, reportOn, verdicts } from './logs.js';
 import { KUBECTL, later, portTaken, quotaConflict, request, service, staleVersion, times } from './made-up.js';

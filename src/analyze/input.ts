@@ -1,9 +1,0 @@
-import type { Input as FileInput } from '../sources/files/index.js';
-import type { TrinoTable } from '../sources/sql/index.js';
-
-/** A path to a file, folder or archive, `-` for standard input, a stream of bytes, or a table in Trino. */
-export type Input = FileInput | TrinoTable;
-
-export function isTable(input: Input | undefined): input is TrinoTable {
-  return typeof input === 'object' && input !== null && 'trino' in input;
-}

@@ -1,0 +1,9 @@
+import type { Input as FileInput } from '../excerpt/open.js';
+import type { TrinoTable } from '../sql/index.js';
+
+/** A path to a file, folder or archive, `-` for standard input, a stream of bytes, or a table in Trino. */
+export type Input = FileInput | TrinoTable;
+
+export function isTable(input: Input | undefined): input is TrinoTable {
+  return typeof input === 'object' && input !== null && 'trino' in input;
+}

@@ -1,0 +1,57 @@
+import { clientKey } from '../../audit/client.js';
+import { computedOnce } from '../../audit/collections.js';
+import { type AuditEvent, succeeded } from '../../audit/event.js';
+import { objectKey } from '../../audit/object.js';
+import { changesState } from '../../excerpt/selection.js';
+import type { Step } from '../../report/types.js';
+import { toTimestamp } from '../../text/time.js';
+
+interface Line {
+  step: Step;
+  last: AuditEvent;
+}
+
+const changedObject = (event: AuditEvent) => changesState(event.verb) && succeeded(event) && !event.dryRun;
+
+/** Each write that lands is based on a new version, so only a refused one's tells anything. */
+function likenessOf(event: AuditEvent, step: Step): string {
+  const { client, verb, subresource, code, dryRun, failure, resourceVersion } = event;
+  const answer = failure
+    ? [failure.cause, failure.claim, resourceVersion]
+    : [event.body?.held, event.body?.terminating];
+  return JSON.stringify([clientKey(client), verb, subresource, code, dryRun, answer, step.changes]);
+}
+
+/**
+ * Folds a request into an earlier one like it, unless its object changed in between or more than `window` passed.
+ * `events` are in time order, and `steps` are theirs. `apart` is never folded.
+ */
+export function foldRepeats(
+  events: readonly AuditEvent[],
+  steps: readonly Step[],
+  window: number,
+  apart?: string,
+): Step[] {
+  const open = new Map<string, Map<string, Line>>();
+  const lastChanges = new Map<string, string>();
+  return events.flatMap((event, at) => {
+    const step = steps[at] as Step;
+    const object = objectKey(event.object);
+    const lines = computedOnce(open, object, () => new Map());
+    const likeness = event.auditID === apart ? '' : likenessOf(event, step);
+    const line = lines.get(likeness);
+    if (line && event.start - line.last.end <= window) {
+      line.step.repeats = { count: (line.step.repeats?.count ?? 1) + 1, until: toTimestamp(event.start) };
+      line.last = event;
+      return [];
+    }
+    // A write that lands after a refusal must show after it.
+    if (event.failure) lines.delete(lastChanges.get(object) ?? '');
+    if (changedObject(event) || event.auditID === apart) {
+      lines.clear();
+      lastChanges.set(object, likeness);
+    }
+    lines.set(likeness, { step, last: event });
+    return [step];
+  });
+}

@@ -1,0 +1,64 @@
+import type { Flaw } from '../../audit/flaw.js';
+import { YAML_RECORD_BYTES } from '../../audit/limits.js';
+import { type Container, fromLatin1, type OnDamage, type Output } from './container.js';
+import { type LineReader, rewriteLines } from './lines.js';
+
+const RECORD_KEY = /^(?: {0,4}- | {0,6})["']?(insertId|protoPayload|auditID)["']?:(\s|$)/m;
+const STARTS_DATA = /^\s*(- |["']?[\w@./-]+["']?:(\s|$))/;
+
+const OVERSIZED: Flaw = { kind: 'over-limit', reason: 'YAML document is larger than the limit of 8 MiB' };
+
+type Parse = typeof import('yaml').parse;
+
+/** Documents, and the items of a list at the top, are framed here so that a broken one costs no other. */
+function readDocuments(parse: Parse, output: Output, onDamage: OnDamage): LineReader {
+  let lines: string[] = [];
+  let first = 0;
+  let size = 0;
+
+  function finish(): void {
+    const text = lines.join('\n');
+    const oversized = size > YAML_RECORD_BYTES;
+    lines = [];
+    size = 0;
+    if (oversized) onDamage(first, OVERSIZED, text);
+    else if (text !== '') {
+      try {
+        output.addValue(first, parse(fromLatin1(text), { logLevel: 'error', uniqueKeys: false, merge: true }));
+      } catch {
+        if (RECORD_KEY.test(text)) onDamage(first, { kind: 'bad-row', reason: 'YAML document does not parse' }, text);
+      }
+    }
+  }
+
+  return {
+    line(text, line) {
+      const listKey = /^(items|entries):\s*$/.test(text);
+      const item = /^ *- /.exec(lines[0] ?? '')?.[0];
+      const leavesItem = item !== undefined && /[^\s#]/.test(text.slice(0, item.length - 1).trimStart()[0] ?? '');
+      // Anything else at the margin is a title or a prompt, where it is not `---` or `...`.
+      const isData = STARTS_DATA.test(text) || (size > 0 && /^(\s|#|$)/.test(text));
+      if (listKey || leavesItem || !isData) finish();
+      if (!isData && text.includes('{"')) output.add(line, text);
+      if (listKey || !isData) return;
+      if (size === 0) first = line;
+      size += text.length + 1;
+      if (size <= YAML_RECORD_BYTES) lines.push(text);
+    },
+    end: finish,
+  };
+}
+
+export const yaml: Container = {
+  name: 'YAML',
+  fits(head) {
+    const key = RECORD_KEY.exec(head);
+    if (!key) return false;
+    const quoted = key[0].includes('"');
+    return !/^\W{0,3}\s*[{[]\s*("|$)/m.test(head.slice(0, key.index)) && !(quoted && /,\r?$/m.test(head));
+  },
+  async *toJson(bytes, onDamage) {
+    const { parse } = await import('yaml');
+    yield* rewriteLines(bytes, onDamage, (output) => readDocuments(parse, output, onDamage));
+  },
+};

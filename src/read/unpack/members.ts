@@ -1,0 +1,108 @@
+import { rmSync } from 'node:fs';
+import { ARCHIVE_DEPTH } from '../../audit/limits.js';
+import { gunzip, isGzip } from './gzip.js';
+import { BrokenStream, type Bytes, failing, peek } from './stream.js';
+import { Copy } from './temporary.js';
+
+/** One file's worth of uncompressed bytes. It must be read, or left, before the next is asked for. */
+export interface Member {
+  name: string;
+  /** What it was packed in, outermost first. */
+  layers: string[];
+  bytes: Bytes;
+}
+
+export interface Unpacking {
+  /** A zip inside something else is spooled there, because its directory is at its end. */
+  spoolFolder(): string;
+  /** Called with the size of each decompressed chunk. It may throw to stop a decompression bomb. */
+  onInflated(bytes: number): void;
+}
+
+const SIGNATURE_BYTES = 512;
+
+export function packingOf(head: Buffer): 'gzip' | 'zstd' | 'zip' | 'tar' | undefined {
+  if (isGzip(head)) return 'gzip';
+  const magic = head.length >= 4 ? head.readUInt32LE(0) : 0;
+  if (magic === 0xfd2fb528 || magic >>> 4 === 0x184d2a5) return 'zstd';
+  if (magic === 0x04034b50 || magic === 0x06054b50) return 'zip';
+  const tarMagic = head.toString('latin1', 257, 263);
+  return tarMagic === 'ustar\0' || (tarMagic === 'ustar ' && head[264] === 0) ? 'tar' : undefined;
+}
+
+const UNREAD_PACKINGS = {
+  xz: '\xfd7zXZ\0',
+  bzip2: 'BZh',
+  lz4: '\x04"M\x18',
+  '7-Zip': "7z\xbc\xaf'\x1c",
+  Parquet: 'PAR1\x15',
+  RAR: 'Rar!\x1a\x07',
+};
+
+function unreadPackingOf(head: Buffer): BrokenStream | undefined {
+  const start = head.toString('latin1', 0, 8);
+  const [packing] = Object.entries(UNREAD_PACKINGS).find(([, signature]) => start.startsWith(signature)) ?? [];
+  return packing ? new BrokenStream(`it is packed with ${packing}`, 'unread-packing') : undefined;
+}
+
+async function* metered(bytes: Bytes, unpacking: Unpacking): Bytes {
+  for await (const chunk of bytes) {
+    unpacking.onInflated(chunk.length);
+    yield chunk;
+  }
+}
+
+async function* copied(bytes: Bytes): Bytes {
+  for await (const chunk of bytes) yield Buffer.from(chunk);
+}
+
+/** Closes the file behind them. */
+async function leave(bytes: Bytes): Promise<void> {
+  for await (const _ of bytes) break;
+}
+
+/**
+ * Peels off compression and archives, as told by content. Damage surfaces as a BrokenStream from some member's bytes.
+ * `path` is given while the bytes are those of a file on disk.
+ */
+export async function* membersOf(packed: Member, unpacking: Unpacking, path?: string | Buffer): AsyncIterable<Member> {
+  const { name } = packed;
+  const [head, bytes] = await peek(packed.bytes, SIGNATURE_BYTES);
+  const packing = packingOf(head);
+  if (!packing) {
+    const unread = unreadPackingOf(head);
+    if (unread) await leave(bytes);
+    yield { ...packed, bytes: unread ? failing(unread) : bytes };
+    return;
+  }
+  const layers = [...packed.layers, packing];
+  const inner = (innerName: string, innerBytes: Bytes) =>
+    membersOf({ name: innerName, layers, bytes: innerBytes }, unpacking);
+  let spooled: Copy | undefined;
+  try {
+    if (layers.length > ARCHIVE_DEPTH) {
+      throw new BrokenStream(`archives are nested deeper than the limit of ${ARCHIVE_DEPTH}`, 'over-limit');
+    } else if (packing === 'gzip') {
+      yield* inner(name, metered(gunzip(bytes), unpacking));
+    } else if (packing === 'zstd') {
+      const { unzstd } = await import('./zstd.js');
+      yield* inner(name, metered(unzstd(bytes, head), unpacking));
+    } else if (packing === 'tar') {
+      const { tarEntries } = await import('./tar.js');
+      for await (const [entry, content] of tarEntries(bytes)) yield* inner(`${name}!/${entry}`, content);
+    } else {
+      const { zipEntries } = await import('./zip.js');
+      if (typeof path === 'string') await leave(bytes);
+      else spooled = new Copy(copied(bytes), unpacking.spoolFolder());
+      await spooled?.done;
+      for await (const [entry, content] of zipEntries(spooled?.path ?? String(path))) {
+        yield* inner(`${name}!/${entry}`, metered(content, unpacking));
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof BrokenStream)) throw error;
+    yield { name, layers, bytes: failing(error) };
+  } finally {
+    if (spooled) rmSync(spooled.path, { force: true });
+  }
+}

@@ -1,0 +1,47 @@
+/** Advice that depends on which program the client is. */
+
+import { shortName } from '../../audit/client.js';
+import type { AuditEvent } from '../../audit/event.js';
+import type { ObjectRef } from '../../audit/object.js';
+import { programOf } from '../../audit/programs.js';
+
+/** Where Helm keeps a revision of a release, which it writes with other code than a chart's objects. */
+export function isHelmRelease({ name }: ObjectRef): boolean {
+  return name.startsWith('sh.helm.release.v1.');
+}
+
+/** How to get the write sent once more. Only a tool has a command to run again, and "helm install" refuses to be. */
+export function sendAgain({ client, verb }: AuditEvent): string {
+  // An update carries the whole object, so the old one would undo what was written since.
+  const afresh = verb === 'update' ? ', from a fresh copy of the object' : '';
+  switch (programOf(client)) {
+    case 'kubectl':
+      return `run the kubectl command again${afresh}`;
+    case 'helm':
+      return 'run "helm upgrade --install"';
+    case 'terraform':
+      return 'apply the configuration again';
+    default:
+      return `have ${shortName(client)} send the write again${afresh}`;
+  }
+}
+
+/** What to do about a create that failed because the object is there, where sending it again would fail again. */
+export function adopt(write: AuditEvent): string | undefined {
+  const program = programOf(write.client);
+  if (program === 'terraform') {
+    return 'Applying again would fail again, since the object is not in this state. If someone else manages it, read it as data here. Import it only if nobody does, and read the plan before applying. See whose it is:';
+  }
+  if (program !== 'helm' || isHelmRelease(write.object)) return undefined;
+  return 'Helm will not take over an object of another release, so leave it out of the chart that was refused, and keep it in the one that made it. See whose it is:';
+}
+
+export function capitalised(sentence: string): string {
+  return sentence.charAt(0).toUpperCase() + sentence.slice(1);
+}
+
+/** The same words for each client that a kopf operator's handlers may write with. */
+export function forKopf(advice: string): Record<'kopf' | 'python' | 'kr8s', string> {
+  const maybe = `If this is a kopf operator, ${advice}`;
+  return { kopf: `This client is kopf: ${advice}`, python: maybe, kr8s: maybe };
+}

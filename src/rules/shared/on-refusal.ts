@@ -1,0 +1,49 @@
+import { isKubernetesComponent } from '../../audit/components.js';
+import type { AuditEvent } from '../../audit/event.js';
+import type { Episode } from '../../history/episode.js';
+import { isLoop } from '../../history/followed.js';
+import type { Log } from '../../history/log.js';
+import type { Rule, Suspicion } from './rule.js';
+
+/** The rest follows from the episode, and `writes` are all of its refusals unless given. */
+type OfEpisode = Omit<Suspicion, 'history' | 'writes' | 'creating' | 'restsOn'> & {
+  writes?: AuditEvent[];
+  creating?: boolean;
+  restsOn?: Suspicion['restsOn'];
+};
+
+type Judge = (episode: Episode, log: Log) => OfEpisode | undefined;
+
+function suspicionOf(episode: Episode, log: Log, judge: Judge): Suspicion | undefined {
+  // Of Kubernetes' own components, only a loop that never lands is worth a word.
+  const component = isKubernetesComponent(episode.client);
+  const said = component && !isLoop(episode.streak) ? undefined : judge(episode, log);
+  if (!said) return undefined;
+  const { history, last } = episode;
+  const writes = (said.writes ?? (component ? episode.streak : episode.refusals)) as [AuditEvent, ...AuditEvent[]];
+  if (component && (said.outcome !== 'lost' || !isLoop(writes))) return undefined;
+  // A loop that ended sooner may have ended because the write was no longer wanted.
+  const unwanted = component && last.start - writes[0].start < log.window;
+  return Object.assign(said, {
+    history,
+    writes,
+    confidence: unwanted ? ('possible' as const) : said.confidence,
+    creating:
+      said.creating || episode.creating || (last.apply && history.presenceAt(last) === 'unknown' ? undefined : false),
+    restsOn: { silenceAfter: episode.lastStep, ...said.restsOn },
+  });
+}
+
+/** Makes a rule of a judge, who is shown each episode of refusals for the causes in its `needs`. */
+export function onRefusal<const ID extends string>(rule: Omit<Rule<ID>, 'find'> & { judge: Judge }): Rule<ID> {
+  return {
+    ...rule,
+    *find(log) {
+      for (const episode of log.episodes) {
+        const suspicion =
+          rule.needs.failures?.[episode.cause] && !log.excuses(episode) && suspicionOf(episode, log, rule.judge);
+        if (suspicion) yield suspicion;
+      }
+    },
+  };
+}

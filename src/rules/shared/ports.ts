@@ -1,0 +1,84 @@
+/** What the rules about node ports and cluster IPs share. */
+import { describeClaim, isPort } from '../../audit/failure.js';
+import { describeObject, pathOf } from '../../audit/kinds.js';
+import { sameObject } from '../../audit/object.js';
+import type { Episode } from '../../history/episode.js';
+import type { Log } from '../../history/log.js';
+import type { Holding } from '../../history/port-ledger.js';
+import type { Needs } from '../../plan/needs.js';
+import { sendAgain } from './advice.js';
+import type { Advice, Proof, RelatedObject } from './rule.js';
+import { proof } from './wording.js';
+
+export const PORT_NEEDS: Needs = { failures: { 'port-taken': ['port-holders'] } };
+
+/** "nodePort 30001" */
+export function portOf(episode: Episode): string {
+  return describeClaim(episode.failure.claim);
+}
+
+export function holdingOf(episode: Episode, log: Log): Holding | undefined {
+  return log.ports.holdingFor(episode.last);
+}
+
+export function holdsItself(episode: Episode, holding: Holding | undefined): boolean {
+  return holding !== undefined && sameObject(holding.tenure.service, episode.object);
+}
+
+export interface HolderEvidence {
+  /** "default/api", or "another Service" */
+  shortName: string;
+  /** With its kind, and how it came by the port. */
+  name: string;
+  related: RelatedObject[];
+  proof: Proof[];
+  caveat: string | false;
+  cause: string;
+  /** What to do about the holder. */
+  now: Advice;
+}
+
+export function holderEvidence(episode: Episode, holding: Holding | undefined): HolderEvidence {
+  const port = portOf(episode);
+  const claim = episode.failure.claim ?? '';
+  const cause = (holder: string) =>
+    `The Service asks for ${port}, which ${holder} holds. A port belongs to one Service in the whole cluster.`;
+  if (!holding) {
+    const pattern = isPort(claim) ? `:${claim}/` : claim;
+    return {
+      shortName: 'another Service',
+      name: 'another Service',
+      related: [],
+      proof: [],
+      caveat:
+        'The log does not show the holder: its Service bodies are not logged, or it is older than the log. The server ' +
+        'gives the same answer for a port that it has not yet released.',
+      cause: cause('something else'),
+      now: {
+        text: 'Ask for another port. Its holder may be serving on this one, so free it only if its owner agrees. Find the holder:',
+        command: `kubectl get services -A${pattern && ` | grep -F '${pattern}'`}`,
+      },
+    };
+  }
+  const { service, taken, shown } = holding.tenure;
+  const name = describeObject(service);
+  const atRandom =
+    taken?.verb === 'create' && taken.body?.asked !== undefined && !taken.body.asked.values.includes(claim);
+  return {
+    shortName: pathOf(service),
+    name: atRandom ? `${name}, which the server had given it at random` : name,
+    related: [{ role: 'port-holder', object: service }],
+    proof: taken
+      ? proof(taken, 'cause', `${service.name} ${atRandom ? 'is given' : 'takes'} ${claim}`)
+      : proof(shown, 'cause', `shows ${service.name} holding ${claim}`),
+    caveat: !taken && shown.start > episode.last.start && 'The holder is inferred from a later request on it.',
+    cause: cause(name),
+    now: {
+      text: `Ask for another port, and ${sendAgain(episode.last)}. ${name} may be serving on ${claim}, so free it only if its owner agrees.`,
+    },
+  };
+}
+
+export const CHOOSE_PORTS =
+  'Leave nodePort unset so that the server picks one. If it must be fixed, take it from the low end of the range ' +
+  '(30000-30085 by default), and give each Service its own.';

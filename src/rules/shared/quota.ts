@@ -1,0 +1,81 @@
+/** What the two rules about quota admission share. */
+import type { Failure } from '../../audit/failure.js';
+import { describeObject } from '../../audit/kinds.js';
+import { inCluster, type ObjectRef } from '../../audit/object.js';
+import type { Episode } from '../../history/episode.js';
+import type { Log } from '../../history/log.js';
+import type { Needs } from '../../plan/needs.js';
+import { count } from '../../text/counts.js';
+import type { Proof, RelatedObject } from './rule.js';
+import { proof } from './wording.js';
+
+export const QUOTA_NEEDS: Needs = {
+  failures: { 'quota-conflict': ['server-requests', 'next-steps'], 'stale-version': ['server-requests', 'next-steps'] },
+};
+
+export interface QuotaEvidence {
+  /** "ResourceQuota plugins/gke-resource-quotas" */
+  name: string;
+  /** For the incident's line, which already names the namespace. */
+  because: string;
+  related: RelatedObject[];
+  proof: Proof[];
+  caveat: string | false;
+  cause: string;
+}
+
+/**
+ * Before 1.24 no message says so. But only quota admission can answer Conflict for an object that is not there, and
+ * where nothing shows whether it is, the server's own conflicts on the quota do.
+ */
+export function lostOnQuota(episode: Episode, log: Log): boolean {
+  const { cause, failure, history, last } = episode;
+  if (cause === 'quota-conflict') return true;
+  if (failure.messageLogged || last.verb !== 'patch' || last.subresource !== '') return false;
+  return (
+    episode.creating || (history.presenceAt(last) === 'unknown' && log.context.quotaConflictsDuring(last).count > 0)
+  );
+}
+
+/** Of an apply to an object that the log never shows. An update seldom changes what a quota counts. */
+export function createsOnQuota({ creating, last, history }: Episode): boolean {
+  return creating || (last.apply && history.presenceAt(last) === 'unknown');
+}
+
+function quotaObject({ resource, name }: NonNullable<Failure['quota']>, { cluster, namespace }: ObjectRef): ObjectRef {
+  const wide = resource === 'clusterresourcequotas';
+  return inCluster(cluster, {
+    group: wide ? 'quota.openshift.io' : '',
+    resource,
+    namespace: wide ? '' : namespace,
+    name,
+  });
+}
+
+export function quotaEvidence(episode: Episode, log: Log): QuotaEvidence {
+  const { quota, messageLogged, quotaGone } = episode.failure;
+  const conflicts = log.context.quotaConflictsDuring(episode.last);
+  const object = quota ? quotaObject(quota, episode.object) : conflicts.first?.object;
+  const name = object ? describeObject(object) : "the namespace's ResourceQuota";
+  const inferredFrom = [
+    episode.creating && 'a Conflict on a new object',
+    conflicts.count > 0 && "the apiserver's own conflicts on the quota at that moment",
+  ];
+  const race = quotaGone
+    ? `${name} was deleted or replaced while the API server still charged writes to the old one. It refuses them`
+    : `Writes that arrived together raced to update the usage of ${name}. The API server refuses the losers`;
+  return {
+    name: quotaGone ? `${name}, which had been deleted or replaced` : name,
+    because: `409 Conflict on ${quotaGone ? 'the replaced ' : ''}${object ? `quota ${object.name}` : 'a quota'}`,
+    related: object ? [{ role: 'quota', object }] : [],
+    proof: proof(conflicts.first, 'cause', `${count(conflicts.count, 'conflict')} on the quota`),
+    caveat:
+      !messageLogged &&
+      `The server logged no message. The quota is inferred from ${inferredFrom.filter(Boolean).join(', and from ')}.`,
+    cause: `${race} with 409 Conflict and writes nothing; it is up to the client to retry.`,
+  };
+}
+
+export function quotaNote({ failure }: Episode): string {
+  return failure.quotaGone ? 'meets a quota that is gone' : 'loses the race on the quota';
+}

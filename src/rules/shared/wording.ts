@@ -1,0 +1,69 @@
+/** Phrases and proofs that several rules share. */
+import { shortName } from '../../audit/client.js';
+import type { AuditEvent } from '../../audit/event.js';
+import type { Episode } from '../../history/episode.js';
+import { describeDuration } from '../../text/time.js';
+import { capitalised, sendAgain } from './advice.js';
+import type { Advice, Confidence, Outcome, Proof, StepRole } from './rule.js';
+
+export function proof(event: AuditEvent | undefined, role: StepRole, note: string): Proof[] {
+  return event ? [{ event, role, note }] : [];
+}
+
+export function between(earlier: AuditEvent, later: AuditEvent): string {
+  return describeDuration(Math.max(0, later.start - earlier.start));
+}
+
+/** "422", or "500" for a health-check port. */
+export function codeOf(episode: Episode): string {
+  return String(episode.last.code);
+}
+
+/** A client that stops on errors is known to have given up; of any other, only its silence is known. */
+export function fromSilence(episode: Episode): Confidence {
+  return episode.stopped && episode.rollback?.shown !== false ? 'confirmed' : 'likely';
+}
+
+export function outcomeOf(episode: Episode): Outcome {
+  if (episode.existed) return 'exists';
+  return episode.landing ? 'recovered' : 'lost';
+}
+
+export function recoveryProof(episode: Episode): Proof[] {
+  const landing = outcomeOf(episode) === 'recovered' ? episode.landing : undefined;
+  return [
+    ...proof(episode.rollback?.write, 'context', 'puts the old content back'),
+    ...proof(landing, 'recovery', 'lands at last'),
+  ];
+}
+
+/** What came of it, where that is a rollback or a landing, with a space before it. */
+export function recovery(episode: Episode): string {
+  const { landing, first, rollback } = episode;
+  const undone = !rollback
+    ? ''
+    : ` The ${rollback.write.verb} that succeeded next ${rollback.shown ? 'only put the old content back' : 'came in the same run, so it is taken for a rollback'}.`;
+  if (!landing || outcomeOf(episode) !== 'recovered') return undone;
+  const how =
+    landing.failure || landing.verb === 'get' ? 'It was seen to exist' : `${shortName(landing.client)} wrote it`;
+  return `${undone} ${how} ${between(first, landing)} after the first refusal.`;
+}
+
+export function misstep(step: AuditEvent): { did: string; note: string } {
+  if (step.verb === 'get') return { did: 'read it back', note: 'reads back what is not there' };
+  return step.verb === 'patch'
+    ? { did: 'patched it', note: 'patches what is not there' }
+    : { did: 'replaced it', note: 'replaces what is not there' };
+}
+
+export function rerun(episode: Episode, command: string): Advice {
+  if (outcomeOf(episode) === 'recovered')
+    return { text: 'It was written later; check that its content is the intended one:', command };
+  const again = sendAgain(episode.last);
+  return episode.creating
+    ? { text: `${capitalised(again)}, then check:`, command }
+    : {
+        text: `If the change is still wanted, ${again}. First see what others have written since:`,
+        command: `${command} -o yaml`,
+      };
+}
