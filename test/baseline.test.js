@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { examineLog, reportLog, withSource } from '../src/api/report-on.ts';
+import { examineLog, reportLog, withLog } from '../src/api/report-on.ts';
 import { analyze, investigate, timeline } from '../src/index.ts';
 import { compare } from '../src/questions/baseline/compare.ts';
 import { loadBaseline } from '../src/questions/baseline/file.ts';
@@ -283,7 +283,7 @@ describe('severity', () => {
     ['warning', 'warning', 'known'],
   ])('%s in the baseline and %s now is %s', async (earlier, now, mark) => {
     const inputs = [fileOf(jsonLines([...collide('services/a/web'), later()]))];
-    const examination = await withSource(inputs, {}, (source) => examineLog(source, {}));
+    const examination = await withLog(inputs, {}, (source) => examineLog(source, {}));
     const [before, after] = [earlier, now].map((level) => {
       const reported = reportLog(examination, {});
       Object.assign(reported.report.findings[0], LEVELS[level]);

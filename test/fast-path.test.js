@@ -1,4 +1,4 @@
-// The fast source, the plain one that --strict uses, and the one in memory must give the same answers.
+// The indexed path, the plain one that --strict uses, and the oracle must give the same answers.
 import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
@@ -6,11 +6,11 @@ import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { openFiles, readRecords } from '../src/excerpt/open.ts';
+import { withFiles } from '../src/excerpt/open.ts';
 import { selector } from '../src/excerpt/selection.ts';
 import { analyze } from '../src/index.ts';
 import { Store } from '../src/read/files/store.ts';
-import { memorySource } from '../src/sources/memory.ts';
+import { QUOTA_NEEDS } from '../src/rules/shared/quota.ts';
 import { toGkeEntry } from './cluster/gke.js';
 import { zip } from './support/archives.js';
 import { EXPORTS } from './support/exports.js';
@@ -22,7 +22,6 @@ import {
   folderOf,
   jsonLines,
   kubemortem,
-  reportOn,
   verdicts,
 } from './support/logs.js';
 import {
@@ -41,34 +40,37 @@ import {
   staleVersion,
   times,
 } from './support/made-up.js';
+import { oracleReport, readRecords, reportOn } from './support/oracle.js';
 
 const RUNS = { seed: 500, numRuns: 12, endOnFailure: true };
 const demo = fixtureEvents('demo');
 const everyRecordParsed = (path) => analyze(path, { strict: true });
 const micros = (at) => (EPOCH + at) * 1000;
 
-async function asking(source, ask) {
-  try {
-    return await ask(source);
-  } finally {
-    await source.close();
-  }
-}
-
-/** What each source answers. */
+/** What the log answers when the kernel has made its rows, and when every record was parsed. */
 async function fromEach(path, ask, options = {}) {
+  const strict = { strict: true };
   return {
-    fast: await asking(await openFiles([path], options), ask),
-    plain: await asking(await openFiles([path], { strict: true }), ask),
-    memory: await asking(memorySource(...(await readRecords([path]))), ask),
+    fast: await withFiles([path], options, (log) => ask(log, options)),
+    plain: await withFiles([path], strict, (log) => ask(log, strict)),
   };
 }
 
 async function expectSameReport(path, options) {
-  const { fast, plain, memory } = await fromEach(path, reportOn, options);
-  expect(plain).toEqual(memory);
-  expect(fast).toEqual(memory);
+  const { fast, plain } = await fromEach(path, reportOn, options);
+  const expected = await oracleReport(path);
+  expect(plain).toEqual(expected);
+  expect(fast).toEqual(expected);
   return fast;
+}
+
+const excerptFor = (log, needs) => log.excerpt({ needs: [needs], window: 90e6, screened: true, countsByName: true });
+
+async function batchesFor(log, candidates) {
+  const batches = [];
+  for (const { of, load } of (await excerptFor(log, { candidates })).batches)
+    batches.push({ of, events: await load() });
+  return batches;
 }
 
 /** The same requests a day earlier. After them the fast source has met every kind, and parses next to nothing. */
@@ -145,40 +147,24 @@ describe('requests that differ in one thing from one that was parsed', () => {
   const selections = [
     { objects: ['x', ''].map((name) => ({ group: '', resource: 'secrets', namespace: 'a', name })) },
     { objects: [{ group: '', resource: 'namespaces', namespace: '', name: 'c' }] },
-    { users: [{ user: 'carol', from: micros(0), to: micros(9e4) }] },
-    {
-      serverFailures: [
-        [micros(1e4), micros(9e4)],
-        [micros(8e4), micros(12e4)],
-        [micros(15e4), micros(2e5)],
-      ],
-    },
+    { namespaceWrites: true },
     { patterns: [{ user: ['b*'], namespace: ['!b'] }, { namespace: ['d'] }, { name: ['a'], to: micros(5e4) }] },
     { patterns: [{ auditIDPrefix: 'id-1' }] },
   ].map((selection) => ({ ...selection, content: true }));
 
-  async function everything(source) {
-    const { failures, routine, logged, users, namespaces, activity, received } = await source.survey({});
-    const failed = [...failures.map((sample) => ({ sample, times: [sample.end] })), ...routine].flatMap(
-      ({ sample: { object, verb, client, code, failure, dryRun }, times }) =>
-        times.map((time) => [time, object, verb, client.user, code, failure.cause, dryRun]),
-    );
+  async function everything(log) {
+    const { logged, users, namespaces, activity, received } = log.survey();
+    const { events, context, counted, writeTimes } = await excerptFor(log, QUOTA_NEEDS);
     const fetched = [];
-    for (const selection of selections)
-      fetched.push((await source.fetch(selection)).filter(selector(selection, new Set())));
-    const scopes = ['create', 'update'].map((verb) => ({
-      resource: 'secrets',
-      namespace: 'a',
-      verb,
-      from: 0,
-      to: micros(2e5),
-    }));
-    const writes = (await source.writeTimes(scopes)).flatMap(({ times, ...rest }) => times.map((time) => [time, rest]));
-    return [received, ...[failed, logged, users, namespaces, activity, writes, ...fetched].map(sorted)];
+    for (const selection of selections) fetched.push(await log.lookUp(selection));
+    return {
+      received,
+      lists: [events, context, counted, writeTimes, logged, users, namespaces, activity].map(sorted),
+      fetched,
+    };
   }
 
-  async function candidates(source) {
-    await source.survey({});
+  async function candidates(log) {
     const wanted = [
       { kind: 'contested', seconds: 2 },
       { kind: 'terminating' },
@@ -186,7 +172,7 @@ describe('requests that differ in one thing from one that was parsed', () => {
       { kind: 'surplus', seconds: 20 },
     ];
     const found = [];
-    for await (const { of, events } of source.bodies(wanted))
+    for (const { of, events } of await batchesFor(log, wanted))
       found.push(...events.map((event) => [of, event.auditID, event.content]));
     return sorted(found);
   }
@@ -206,9 +192,10 @@ describe('requests that differ in one thing from one that was parsed', () => {
           return { ...request(at * 700, verb, target, answer, { ...client, ...body }), ...extra, auditID: `id-${at}` };
         });
         const path = fileOf(jsonLines(events.map((event) => convert(event))));
-        const { fast, plain, memory } = await fromEach(path, everything);
-        expect(plain).toEqual(memory);
-        expect(fast).toEqual(memory);
+        const { fast, plain } = await fromEach(path, everything);
+        expect(fast).toEqual(plain);
+        const all = (await readRecords(path)).records.map(({ event }) => event);
+        expect(fast.fetched).toEqual(selections.map((selection) => all.filter(selector(selection, new Set()))));
         const batches = await fromEach(path, candidates);
         expect(batches.fast).toEqual(batches.plain);
       }),
@@ -269,12 +256,9 @@ describe('candidates', () => {
   ])('%s', async (_, candidate, picked, events) => {
     const read = request(-9e6, 'get', 'configmaps/a/x', 200);
     const wanted = candidate === surplus ? events : [read, ...events];
-    const { fast, plain } = await fromEach(fileOf(jsonLines([read, ...events, ...times(9, later)])), async (source) => {
-      await source.survey({ candidates: [candidate] });
-      const ids = [];
-      for await (const { events } of source.bodies([candidate])) ids.push(...events.map(({ auditID }) => auditID));
-      return ids.sort();
-    });
+    const { fast, plain } = await fromEach(fileOf(jsonLines([read, ...events, ...times(9, later)])), async (log) =>
+      (await batchesFor(log, [candidate])).flatMap(({ events }) => events.map(({ auditID }) => auditID)).sort(),
+    );
     expect(fast).toEqual(picked ? wanted.map(({ auditID }) => auditID).sort() : []);
     expect(plain).toEqual(fast);
   });
@@ -284,13 +268,9 @@ describe('candidates', () => {
     const events = ['alice', 'bob'].flatMap((user, at) =>
       times(40, (n) => request(at * 5000, 'update', `configmaps/a/x${n}`, 200, { user, ...large })),
     );
-    const { fast, plain } = await fromEach(fileOf(gzipSync(jsonLines(events))), async (source) => {
-      await source.survey({ candidates: [contested] });
-      const batches = [];
-      for await (const { events } of source.bodies([contested]))
-        batches.push(new Set(events.map(({ object }) => object.name)));
-      return batches;
-    });
+    const { fast, plain } = await fromEach(fileOf(gzipSync(jsonLines(events))), async (log) =>
+      (await batchesFor(log, [contested])).map(({ events }) => new Set(events.map(({ object }) => object.name))),
+    );
     for (const batches of [fast, plain]) {
       expect(batches.length).toBeGreaterThan(2);
       expect(batches.flatMap((names) => [...names])).toHaveLength(40);
@@ -398,7 +378,7 @@ test.each([
 ])('a record that differs from one that was parsed only in %s is parsed too', async (_, member, facts) => {
   const [first, second] = times(2, (at) => JSON.stringify(request(at, 'create', `secrets/a/x${at}`, 201)));
   const path = fileOf(`${first}\n${second.slice(0, -1)},${member}}\n${jsonLines(times(9, later))}`);
-  expect(await asking(await openFiles([path], {}), (source) => source.survey({}))).toMatchObject(facts);
+  expect(await withFiles([path], {}, (log) => log.survey())).toMatchObject(facts);
 });
 
 test('damage at the seams between ranges is counted as in one reading', async () => {
@@ -504,12 +484,8 @@ describe('a write to a Service', () => {
     const write = (at, port) => request(at, 'patch', `services/a/s${at}`, 200, { request: bodyOf(port) });
     const events = [write(0, 31001), write(1, 31002), write(2, 30080), ...times(9, later)];
     const path = fileOf(jsonLines(events).replace(plain, spelled));
-    const { fast, memory } = await fromEach(path, async (source) => {
-      await source.survey({});
-      return (await source.fetch({ claims: ['30080'] })).map(({ object }) => object.name);
-    });
-    expect(memory).toEqual(['s2']);
-    expect(fast).toEqual(memory);
+    const found = await withFiles([path], {}, (log) => log.lookUp({ claims: ['30080'] }));
+    expect(found.map(({ object }) => object.name)).toEqual(['s2']);
   });
 });
 
@@ -535,30 +511,25 @@ describe('requests far from their refusal', () => {
 
 test('a record of which no copy was kept is found by unpacking its file again', async () => {
   const watches = times(3000, (at) => request(at, 'watch', 'pods/a/', 200, CONTROLLER));
-  const selection = { users: [{ user: CONTROLLER.user, from: micros(1000), to: micros(2003) }] };
-  const { fast, memory } = await fromEach(fileOf(gzipSync(jsonLines(watches))), async (source) => {
-    await source.survey({});
-    return (await source.fetch(selection)).map(({ auditID, source }) => [auditID, source]);
-  });
-  expect(fast).toHaveLength(1004);
-  expect(fast).toEqual(memory);
+  const selection = { patterns: [{ from: micros(1004), to: micros(2003) }] };
+  const found = await withFiles([fileOf(gzipSync(jsonLines(watches)))], {}, (log) => log.lookUp(selection));
+  expect(found.map(({ auditID, source }) => [auditID, source.line])).toEqual(
+    watches.slice(1000, 2000).map(({ auditID }, at) => [auditID, 1001 + at]),
+  );
 });
 
-test("of the API server's requests, only the writes that failed in a span are fetched", async () => {
+test("of the API server's requests, only the writes that failed around a refusal are read", async () => {
   const server = { user: 'system:apiserver', agent: 'kube-apiserver/v1.34.0' };
   const charge = (at, answer, client = server) => request(at, 'update', 'resourcequotas/a/q/status', answer, client);
   const events = [
-    charge(0, staleVersion),
+    charge(-3000, staleVersion),
     charge(1000, 200),
     charge(1100, staleVersion),
     charge(1200, staleVersion, {}),
+    request(1090, 'create', 'secrets/a/b', quotaConflict),
   ];
-  const answers = await fromEach(fileOf(gzipSync(jsonLines([...events, later()]))), async (source) => {
-    await source.survey({});
-    const fetched = await source.fetch({ serverFailures: [[micros(900), micros(2000)]], content: true });
-    return fetched.map(({ auditID }) => auditID);
-  });
-  expect(Object.values(answers)).toEqual(times(3, () => [events[2].auditID]));
+  const { context } = await withFiles([fileOf(gzipSync(jsonLines(events)))], {}, (log) => excerptFor(log, QUOTA_NEEDS));
+  expect(context.map(({ auditID }) => auditID)).toEqual([events[2].auditID]);
 });
 
 describe('a stream that is read while it still comes', () => {
@@ -643,7 +614,7 @@ test('one flawed byte in any record gives the findings of --strict', async () =>
 describe.each([
   ['by default', {}],
   ['with --strict', { strict: true }],
-])('a live log that changes after the survey, %s', (_, options) => {
+])('a live log that changes after it was indexed, %s', (_, options) => {
   const log = jsonLines([
     request(0, 'create', 'secrets/a/retried', quotaConflict),
     request(50, 'create', 'secrets/a/retried', 201),
@@ -658,10 +629,9 @@ describe.each([
     const folder = folderOf({ 'audit.log': log });
     await setTimeout(20);
     for (let n = 0; n < newer; n++) writeFileSync(join(folder, `${n}.log`), jsonLines([later(n)]));
-    return asking(await openFiles([folder], options), async (source) => {
-      const survey = source.survey.bind(source);
-      source.survey = (needs) => survey(needs).finally(() => change(join(folder, 'audit.log')));
-      const { findings, coverage } = await reportOn(source);
+    return withFiles([folder], options, async (log) => {
+      change(join(folder, 'audit.log'));
+      const { findings, coverage } = await reportOn(log, options);
       const errors = findings.filter(({ severity }) => severity === 'error').map(({ object }) => object.name);
       return { errors, changed: coverage.gaps.some(({ kind }) => kind === 'changed') };
     });
@@ -688,6 +658,24 @@ describe.each([
   ])('accuses nobody when it %s', async (_, change, newer) => {
     expect(await changedBy(change, newer)).toEqual({ errors: [], changed: true });
   });
+});
+
+test('other threads read bodies too, and lose no finding', async () => {
+  const state = (mode, version) => ({
+    metadata: { resourceVersion: String(version) },
+    mode,
+    filler: 'x'.repeat(45_000),
+  });
+  const events = times(90, (object) =>
+    times(7, (n) => {
+      const bodies = { request: { mode: 1 }, response: state(object % 9 ? n : n % 2, n + 1) };
+      return request(n * 500, 'update', `things.example.com/a/x${object}`, 200, { user: `u${n % 2}`, ...bodies });
+    }),
+  );
+  const path = fileOf(jsonLines([...events.flat(), later()]));
+  const report = await analyze(path, { threads: 2 });
+  expect(report.findings).toHaveLength(10);
+  expect(report).toEqual(await analyze(path, { threads: 1 }));
 });
 
 test('a store gives back what went to its memory and to its file, to any thread', () => {

@@ -1,8 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readRecords } from '../src/excerpt/open.ts';
 import { analyze } from '../src/index.ts';
-import { memorySource } from '../src/sources/memory.ts';
 import { toGkeEntry } from './cluster/gke.js';
 import {
   analyzeEvents,
@@ -11,7 +9,6 @@ import {
   fixtureEvents,
   folderOf,
   jsonLines,
-  reportOn,
   rulesOn,
   withoutSources,
 } from './support/logs.js';
@@ -25,6 +22,7 @@ import {
   request,
   staleVersion,
 } from './support/made-up.js';
+import { readRecords, reportOnRecords } from './support/oracle.js';
 
 const RUNS = { seed: 409, endOnFailure: true, numRuns: 3 };
 const firing = FIXTURES.filter((name) => !/^healthy$|^failed-creates$|-lookalike$/.test(name));
@@ -88,10 +86,10 @@ test.each(firing.filter((name) => !name.includes('gke')))(
 test.each(lookalikes)('%s: cut at any record, it yields no error', async (name) => {
   const events = fixtureEvents(name);
   for (const log of [events, events.map((event) => toGkeEntry(event))]) {
-    const [records, provenance] = await readRecords([fileOf(jsonLines(log))]);
+    const { records, provenance } = await readRecords(fileOf(jsonLines(log)));
     for (let cut = 1; cut < records.length; cut++) {
       for (const part of [records.slice(0, cut), records.slice(cut)]) {
-        const { findings } = await reportOn(memorySource(part, provenance));
+        const { findings } = await reportOnRecords({ records: part, provenance });
         expect(
           findings.filter(({ severity }) => severity === 'error').map(({ title }) => `cut at ${cut}: ${title}`),
         ).toEqual([]);

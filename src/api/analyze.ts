@@ -1,4 +1,4 @@
-import type { LogSource } from '../excerpt/excerpt.js';
+import type { AuditLog, Excerpt } from '../excerpt/excerpt.js';
 import type { Selection } from '../excerpt/selection.js';
 import type { PastedSearch } from '../questions/pasted/fetching.js';
 import { describeRuns, findRuns } from '../questions/runs/find.js';
@@ -7,10 +7,9 @@ import { unmatchedFilters } from '../questions/unmatched-filters.js';
 import { evidenceOf } from '../report/evidence.js';
 import type { Report } from '../report/types.js';
 import { undecidedIn, undecidedVerdict } from '../report/undecided.js';
-import { NEEDS } from '../rules/index.js';
 import { type Input, isTable } from './input.js';
 import { type CallOptions, checkRequest, forOneCall, type Options } from './options.js';
-import { type ExaminedLog, examineLog, reportLog, withSource } from './report-on.js';
+import { type ExaminedLog, examineLog, reportLog, withLog } from './report-on.js';
 
 export interface Investigation {
   report: Report;
@@ -34,20 +33,21 @@ interface Searches {
   names: Selection | undefined;
 }
 
-/** One run, unless the source's files are plainly of several. */
-async function examineSource(source: LogSource, name: string, options: CallOptions, { pasted, names }: Searches) {
+/** One run, unless the log's files are plainly of several. */
+async function examineSource(whole: AuditLog, name: string, options: CallOptions, { pasted, names }: Searches) {
   const found =
     options.separate === false
       ? undefined
-      : await findRuns(await source.survey(NEEDS), () => source.fetch({ namespaceWrites: true, content: true }));
+      : await findRuns(whole.survey(), () => whole.lookUp({ namespaceWrites: true }));
   const several = found && found.runs.length > 1 ? found.runs : undefined;
   const runs: ExaminedRun[] = [];
   for (const run of several ?? [{ name, files: undefined }]) {
-    if (run.files) source.keepOnly?.(run.files);
-    const examination = await examineLog(source, options, async (survey) => [
-      ...((await pasted?.fetch(survey, source)) ?? []),
-      ...(names ? await source.fetch(names) : []),
-    ]);
+    const log = run.files ? whole.only(run.files) : whole;
+    const ask = async (excerpt: Excerpt) => [
+      ...((await pasted?.fetch(excerpt, log)) ?? []),
+      ...(names ? await log.lookUp(names) : []),
+    ];
+    const examination = await examineLog(log, options, pasted || options.baseline ? ask : undefined);
     runs.push({ name: examination.redactor?.path(run.name) ?? run.name, examination });
   }
   const sign = found?.sign && (options.redact ? 'two files lie far apart or both create one Namespace' : found.sign);
@@ -60,9 +60,7 @@ async function examineRuns(inputs: readonly Input[], options: CallOptions, searc
   const parts = [];
   for (const [place, group] of groups.entries()) {
     const name = nameOf(group[0] as Input, place);
-    parts.push(
-      await withSource(group, options, (source) => examineSource(source, name, options, searches), { patterns }),
-    );
+    parts.push(await withLog(group, options, (source) => examineSource(source, name, options, searches), { patterns }));
   }
   return { examined: parts.flatMap(({ runs }) => runs), warnings: parts.flatMap(({ warnings }) => warnings) };
 }

@@ -2,7 +2,7 @@ import { KubemortemError } from '../audit/error.js';
 import { timeRangeOf } from '../findings/filters.js';
 import { NEEDS } from '../rules/index.js';
 import { type BigQueryLayout, bigQueryTable } from '../sql/bigquery-table.js';
-import { openTrino, type TrinoTable } from '../sql/index.js';
+import { resultStream, type TrinoTable } from '../sql/index.js';
 import { type Query, statementFor } from '../sql/statement.js';
 import type { Table } from '../sql/table.js';
 import { PATH_COLUMN, trinoTable, USUAL_COLUMNS } from '../sql/trino-table.js';
@@ -39,10 +39,10 @@ function queryOf(options: Options): Omit<Query, 'needs'> {
   return { window: Math.ceil(windowSeconds * SECOND), range: { from, to: relative ? Infinity : to } };
 }
 
-export function openTable(table: TrinoTable, options: Options, also: Query['also']) {
+export function tableAsStream(table: TrinoTable, options: Options, also: Query['also']) {
   const alias = options.redact && aliasAmong(also?.patterns?.flatMap(({ user }) => user ?? []));
   if (alias) throw new KubemortemError(`an engine cannot tell who is behind the alias ${alias}`, 'Give the real name.');
-  return openTrino(table, { ...queryOf(options), also }, options);
+  return resultStream(table, { ...queryOf(options), needs: NEEDS, also });
 }
 
 function tableOf({ engine, table, layout, columns, fileColumn, dateColumn }: StatementOptions): Table {

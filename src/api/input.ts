@@ -1,4 +1,4 @@
-import type { Input as FileInput } from '../excerpt/open.js';
+import type { Input as FileInput } from '../read/inputs/input.js';
 import type { TrinoTable } from '../sql/index.js';
 
 /** A path to a file, folder or archive, `-` for standard input, a stream of bytes, or a table in Trino. */

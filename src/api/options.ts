@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { KubemortemError } from '../audit/error.js';
-import type { ReadOptions } from '../excerpt/open.js';
 import type { Filters } from '../findings/filters.js';
 import type { Ignore } from '../findings/ignores.js';
 import type { SameNames } from '../questions/faults/fault-index.js';
+import type { ReadOptions } from '../read/files/options.js';
 import type { Report, Settings } from '../report/types.js';
 import { checkFilters, checkInputs } from './checks.js';
 import { checkIgnores, checkSameNames } from './ignore-entries.js';

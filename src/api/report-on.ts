@@ -1,23 +1,30 @@
 /** From one log to its report. */
+
+import { availableParallelism } from 'node:os';
 import { KubemortemError } from '../audit/error.js';
-import type { Survey } from '../audit/survey.js';
-import type { LogSource } from '../excerpt/excerpt.js';
-import { type Input as FileInput, openFiles } from '../excerpt/open.js';
+import type { AuditEvent } from '../audit/event.js';
+import type { AuditLog, Excerpt } from '../excerpt/excerpt.js';
+import { withFiles } from '../excerpt/open.js';
 import type { Selection } from '../excerpt/selection.js';
 import type { Assessment } from '../findings/assess.js';
-import { type Examined, type ExamineOptions, examine } from '../findings/examine.js';
-import { Filter } from '../findings/filters.js';
-import { buildReport } from '../report/build.js';
+import { examine } from '../findings/examine.js';
+import { Filter, type Unmask } from '../findings/filters.js';
+import type { Input as FileInput } from '../read/inputs/input.js';
+import { buildReport, type Examination } from '../report/build.js';
 import { idOf } from '../report/finding.js';
 import { titleOf } from '../report/outcome.js';
 import type { Redactor } from '../report/redaction/redactor.js';
 import { scopeOf } from '../report/scope.js';
 import type { Finding, Report } from '../report/types.js';
+import { NEEDS } from '../rules/index.js';
 import { SECOND } from '../text/time.js';
 import { type Input, isTable } from './input.js';
 import { aliasAmong, type CallOptions, type Options, settingsOf } from './options.js';
 
-export interface ExaminedLog extends Examined {
+export interface ExaminedLog extends Examination {
+  /** The real client or object behind an alias. */
+  unmask: Unmask;
+  showValues: boolean;
   redactor: Redactor | undefined;
   /** The times of its first and last record. */
   start: number;
@@ -32,50 +39,49 @@ export interface ReportedLog {
   findings: Map<Assessment, Finding>;
 }
 
-export async function withSource<T>(
+/** `also` is what a question will look up, which an engine must know before it is asked. */
+export async function withLog<T>(
   inputs: readonly Input[],
   options: Options,
-  use: (source: LogSource) => Promise<T>,
+  use: (log: AuditLog) => Promise<T>,
   also?: Pick<Selection, 'patterns' | 'claims'>,
 ): Promise<T> {
   const [first] = inputs;
-  const source = isTable(first)
-    ? await (await import('./engine.js')).openTable(first, options, also)
-    : await openFiles(inputs as FileInput[], options);
-  try {
-    return await use(source);
-  } finally {
-    await source.close();
-  }
+  const files = isTable(first) ? [(await import('./engine.js')).tableAsStream(first, options, also)] : inputs;
+  return withFiles(files as FileInput[], options, use);
 }
 
+async function redactorFor(excerpt: Excerpt, options: CallOptions): Promise<Redactor> {
+  const survey = excerpt.survey();
+  const alias = !options.redactKey && aliasAmong(options.user, survey.users);
+  if (alias) {
+    throw new KubemortemError(
+      `there is no telling who is behind the alias ${alias}: with no key, each run has aliases of its own`,
+      'Give the real name, or set KUBEMORTEM_REDACT_KEY to the key that the alias was made with.',
+    );
+  }
+  return new (await import('../report/redaction/redactor.js')).Redactor(options.aliasKey, survey, excerpt.events);
+}
+
+/** `ask` looks up what a question needs beyond the excerpt. A question may be about any refusal, so none is screened out. */
 export async function examineLog(
-  source: LogSource,
+  log: Pick<AuditLog, 'excerpt'>,
   options: CallOptions,
-  also?: ExamineOptions['also'],
+  ask?: (excerpt: Excerpt) => Promise<AuditEvent[]>,
 ): Promise<ExaminedLog> {
-  let redactor: Redactor | undefined;
-  const redact = async (survey: Survey) => {
-    const alias = !options.redactKey && aliasAmong(options.user, survey.users);
-    if (alias) {
-      throw new KubemortemError(
-        `there is no telling who is behind the alias ${alias}: with no key, each run has aliases of its own`,
-        'Give the real name, or set KUBEMORTEM_REDACT_KEY to the key that the alias was made with.',
-      );
-    }
-    redactor = new (await import('../report/redaction/redactor.js')).Redactor(options.aliasKey, survey);
-    return redactor;
-  };
+  const { redact, strict, showValues = false, threads = availableParallelism() } = options;
   const window = settingsOf(options).windowSeconds * SECOND;
-  const examination = await examine(source, {
-    also,
-    window,
-    showValues: options.showValues,
-    redactor: options.redact ? redact : undefined,
-  });
+  // Redaction learns the names of pods from the failed writes that it is shown.
+  const screened = !ask && !strict && !redact;
+  const countsByName = !screened || options.namespace !== undefined || options.name !== undefined;
+  const excerpt = await log.excerpt({ needs: NEEDS, window, screened, countsByName });
+  const redactor = redact ? await redactorFor(excerpt, options) : undefined;
+  const asked = (await ask?.(excerpt)) ?? [];
+  const examination = await examine(excerpt, { window, showValues, threads, asked, aliases: redactor });
+  const unmask: Unmask = redactor?.unmask ?? ((shown) => shown);
   const extents = [...examination.coverage.extents.values()];
   const start = Math.min(...extents.map(({ earliest }) => earliest));
-  return { ...examination, redactor, start, end: Math.max(...extents.map(({ latest }) => latest)) };
+  return { ...examination, unmask, showValues, redactor, start, end: Math.max(...extents.map(({ latest }) => latest)) };
 }
 
 /** `wanted` narrows the findings further than the filters do. */

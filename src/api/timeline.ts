@@ -3,8 +3,6 @@ import { type AuditEvent, byTime } from '../audit/event.js';
 import { pathOf, qualifiedResource } from '../audit/kinds.js';
 import { objectKey } from '../audit/object.js';
 import { fitsObject, matchesGlob } from '../audit/patterns.js';
-import type { Survey } from '../audit/survey.js';
-import type { LogSource } from '../excerpt/excerpt.js';
 import { Filter } from '../findings/filters.js';
 import { type Changed, changesOn } from '../findings/values.js';
 import { fetchSubject } from '../questions/timeline/fetch.js';
@@ -21,7 +19,7 @@ import type { Finding, SubjectHistory, Timeline } from '../report/types.js';
 import { listed } from '../text/counts.js';
 import type { Input } from './input.js';
 import { checkRequest, forOneCall, type Options } from './options.js';
-import { type ExaminedLog, examineLog, reportLog, withSource } from './report-on.js';
+import { type ExaminedLog, examineLog, reportLog, withLog } from './report-on.js';
 
 export interface TimelineOptions extends Options {
   /** Let one step stand for the requests that went alike, with their count in `repeats`. */
@@ -95,9 +93,13 @@ export async function timeline(
   const selection = selectionOf(subject);
   const { user, namespace } = subject;
   const narrowed = forOneCall({ ...options, user: user ?? options.user, namespace: namespace ?? options.namespace });
-  const also = (survey: Survey, source: LogSource) => fetchSubject(source, survey, subject, options);
   const all = await checkRequest(inputs, narrowed);
-  const examination = await withSource(all, options, (source) => examineLog(source, narrowed, also), selection);
+  const examination = await withLog(
+    all,
+    options,
+    (log) => examineLog(log, narrowed, () => fetchSubject(log, subject, options)),
+    selection,
+  );
   const { findings, coverage, settings } = reportLog(examination, narrowed).report;
 
   const { since, until, foldRepeats } = options;

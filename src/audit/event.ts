@@ -85,6 +85,15 @@ export function isWriteVerb(verb: string): boolean {
   return verb === 'create' || verb === 'update' || verb === 'patch' || verb === 'delete';
 }
 
+export function changesState(verb: string): boolean {
+  return isWriteVerb(verb) || verb === 'deletecollection';
+}
+
+/** A delete that gets 404 has what it wanted. */
+export function isFailedWrite(verb: string, code: number): boolean {
+  return code >= 400 && isWriteVerb(verb) && (code !== 404 || verb !== 'delete');
+}
+
 export function isAnswered(event: AuditEvent): boolean {
   return event.code !== 0;
 }

@@ -1,4 +1,4 @@
-import { remembered } from './collections.js';
+import { distinctBy, remembered } from './collections.js';
 
 /** What a request was about. The API version is left out, because one object is served under several. */
 export interface ObjectRef {
@@ -21,6 +21,15 @@ export function collectionKey({ cluster = '', group, resource, namespace }: Omit
 export const objectKey = remembered(({ cluster, group, resource, namespace, name }: ObjectRef) =>
   [cluster, group, resource, namespace, name].join('\0'),
 );
+
+/** An object's key in whichever cluster. */
+export function keyAnywhere({ group, resource, namespace, name }: ObjectRef): string {
+  return objectKey({ group, resource, namespace, name });
+}
+
+export function distinctObjects(objects: readonly ObjectRef[]): ObjectRef[] {
+  return distinctBy(objects, objectKey);
+}
 
 /** The key of the Namespace that an object is in. */
 export function namespaceKey({ cluster = '', namespace }: Pick<ObjectRef, 'cluster' | 'namespace'>): string {

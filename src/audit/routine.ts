@@ -1,4 +1,6 @@
+import { SECOND } from '../text/time.js';
 import type { AuditEvent } from './event.js';
+import type { Cause } from './failure.js';
 
 /** Every part that is given must fit. `true` stands for any subresource. */
 export interface Target {
@@ -24,6 +26,14 @@ export const ROUTINE_TARGETS: readonly Target[] = [
 
 /** Kubernetes' own components retry until a write is no longer wanted, so only this many refusals make a loop. */
 export const LOOP_REFUSALS = 5;
+export const LOOP_DURATION = 10 * SECOND;
+
+/** Failures that a handler expects, and gets past. */
+export const EXPECTED_CAUSES: ReadonlySet<Cause | undefined> = new Set([
+  'already-exists',
+  'stale-version',
+  'not-found',
+]);
 
 function isOn(targets: readonly Target[], { object, subresource, verb }: AuditEvent): boolean {
   return targets.some(

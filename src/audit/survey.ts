@@ -1,4 +1,4 @@
-/** Small facts about a whole log, which a source gathers and a slice of the log carries with it. */
+/** Small facts about a whole log, which reading it gathers and a slice of the log carries with it. */
 import { gathered, joinedSpans, type Span } from './collections.js';
 import type { AuditEvent } from './event.js';
 import type { Gap } from './gap.js';
@@ -47,9 +47,9 @@ export interface Logged {
   responses: boolean;
 }
 
-/** Failed writes on a routine target, which are only ever counted. */
-export interface RoutineFailures {
-  /** Any one of them. They share their cluster, resource, namespace, name, verb, user, code, cause and `dryRun`. */
+/** Refusals that are only counted. */
+export interface CountedRefusals {
+  /** Any one of them. They share their cluster, resource, verb, user, code and cause, and what a filter asks about. */
   sample: AuditEvent;
   /** When each request ended, once for all its copies and stages. */
   times: number[];
@@ -80,7 +80,7 @@ export interface Slice {
   gaps: Gap[];
   /** What a query counted. Its result's own rows are among them. */
   records: number;
-  routine: RoutineFailures[];
+  routine: CountedRefusals[];
   writeTimes: WriteTimes[];
   received: boolean;
   users: string[];
@@ -105,10 +105,6 @@ export interface SourceFile {
 }
 
 export interface Survey {
-  /** Every failed write (see `isFailedWrite`) that is not in `routine`. Copies of one request may repeat. */
-  failures: AuditEvent[];
-  /** A source may count here any failed write on a routine target, in place of returning it. */
-  routine: RoutineFailures[];
   files: SourceFile[];
   /** Files that are not audit logs, or that could not be read, with what they look like instead. */
   passedOver: { file: string; reason: string }[];

@@ -1,4 +1,4 @@
-import type { Progress } from '../excerpt/open.js';
+import type { Progress } from '../read/files/options.js';
 import { describeDuration, MILLISECOND } from '../text/time.js';
 
 /** A run that is over sooner than this never shows a bar. */

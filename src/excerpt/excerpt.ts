@@ -1,33 +1,38 @@
+/** The one value between reading and judging, whether it came from files, from an engine or from an evidence file. */
 import type { AuditEvent } from '../audit/event.js';
-import type { Survey, WriteScope, WriteTimes } from '../audit/survey.js';
-import type { Candidate, Needs } from '../plan/needs.js';
+import type { CountedRefusals, Survey, WriteTimes } from '../audit/survey.js';
+import type { Parcel } from '../index/parcel.js';
+import type { BatchKind, PlanOptions } from '../plan/plan.js';
 import type { Selection } from './selection.js';
 
+/** Requests with their bodies, few enough to hold at once. No object is in two batches of one kind. */
 export interface Batch {
-  /**
-   * `objects`: every request on each object that it has, and no object in two batches. `namespaces`, for `surplus`: a
-   * namespace's writes, cut only where none of them is wanted.
-   */
-  of: 'objects' | 'namespaces';
-  events: AuditEvent[];
+  of: BatchKind;
+  load(): Promise<AuditEvent[]>;
+  /** Its records as bytes, for another thread to parse. */
+  pack(): Promise<Parcel>;
 }
 
-/**
- * Where records come from. The survey is asked for first. Any other answer may hold more than was asked for,
- * and copies of one request.
- */
-export interface LogSource {
-  /** Damage that only a later question brings to light is added to this same value. */
-  survey(needs: Needs): Promise<Survey>;
-  /** It may leave out a record that the survey or an earlier fetch returned, unless `content` is asked for. */
-  fetch(selection: Selection): Promise<AuditEvent[]>;
-  /**
-   * The answered requests that these candidates stand for, with their `content`, in batches small enough to hold.
-   */
-  bodies(candidates: readonly Candidate[]): AsyncIterable<Batch>;
-  /** When each user sent the writes in these scopes. */
-  writeTimes(scopes: readonly WriteScope[]): Promise<WriteTimes[]>;
-  /** From now on it stands for these of its files alone, and its survey is asked for anew. */
-  keepOnly?(files: ReadonlySet<string>): void;
-  close(): Promise<void>;
+/** Any list may hold copies of one request. */
+export interface Excerpt {
+  /** The failed writes that rules judge, with every request on their objects and the holders of their ports. */
+  events: AuditEvent[];
+  /** What else rules look at around those. */
+  context: AuditEvent[];
+  /** The refusals that are not among `events`, since no rule can fire on them. */
+  counted: CountedRefusals[];
+  /** Of the writes that contended for a quota. */
+  writeTimes: WriteTimes[];
+  batches: Batch[];
+  /** What the whole log showed. Loading a batch can bring more damage to light, so ask again afterwards. */
+  survey(): Survey;
+}
+
+/** A log that has been read once. */
+export interface AuditLog extends Pick<Excerpt, 'survey'> {
+  excerpt(options: PlanOptions): Promise<Excerpt>;
+  /** For a question that goes beyond the rules, such as a timeline. */
+  lookUp(selection: Selection): Promise<AuditEvent[]>;
+  /** The same log, as if it had only these files. */
+  only(files: ReadonlySet<string>): AuditLog;
 }

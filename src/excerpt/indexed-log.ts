@@ -1,169 +1,137 @@
-/**
- * Files with every shortcut. One pass, on several threads, leaves an index with an entry for each record and parses
- * very few. Each question then picks entries, and parses only their records. See docs/performance.md.
- */
-import { repeatedAmong } from '../audit/collections.js';
-import type { AuditEvent } from '../audit/event.js';
-import type { ObjectRef } from '../audit/object.js';
-import type { Survey, WriteScope, WriteTimes } from '../audit/survey.js';
+/** Files whose records each have a row in an index. Only the records that are asked for are parsed. */
+import { type AuditEvent, isRefusal } from '../audit/event.js';
+import { keyAnywhere, type ObjectRef } from '../audit/object.js';
+import type { Survey } from '../audit/survey.js';
 import type { Piece } from '../index/indexer.js';
 import { interner } from '../index/interner.js';
-import { Kernel } from '../index/kernel.js';
-import { Loader, type Loading } from '../index/loader.js';
-import { lacksCopy, numberOf, type Place, RecordIndex } from '../index/rows.js';
-import { indexFiles } from '../index/threads/first-pass.js';
-import { Batches, CandidateFinder } from '../plan/candidates.js';
-import { Groups } from '../plan/groups.js';
-import type { Candidate } from '../plan/needs.js';
-import { hashPair, hashText, Trait } from '../plan/row.js';
+import { Loader } from '../index/loader.js';
+import { RowIndex } from '../index/rows.js';
+import type { AlikeRows } from '../plan/groups.js';
+import { type PlanOptions, planOf } from '../plan/plan.js';
 import type { FileSet } from '../read/files/file-set.js';
+import { joinFacts } from '../read/files/join-facts.js';
 import type { FileRead } from '../read/files/read.js';
-import { WriteTimer } from '../sources/plain/write-times.js';
-import type { Batch, LogSource } from './excerpt.js';
-import { mentioning, scansFor } from './look-up.js';
-import { isFailedWrite, keyAnywhere, type Selection, selector, selectsNothing, showsClaim } from './selection.js';
+import type { RecordFacts } from '../read/files/surveyor.js';
+import type { AuditLog, Excerpt } from './excerpt.js';
+import { mentioning, rowsFor, rowsShowingClaims } from './look-up.js';
+import { withQueryResults } from './query-results.js';
+import { type Selection, selector, showsClaim } from './selection.js';
 
-class FastSource implements LogSource {
+export class IndexedLog implements AuditLog {
   readonly #files: FileSet;
-  readonly #kernel: Kernel;
+  readonly #reads: readonly FileRead<Piece>[];
+  readonly #keeps: (file: string) => boolean;
+  readonly #members: Piece[];
+  readonly #facts: RecordFacts;
+  readonly #rows: RowIndex;
   readonly #loader: Loader;
   readonly #intern = interner();
-  #index!: RecordIndex;
-  #reads: FileRead<Piece>[] | undefined;
-  #surveying: Promise<Survey> | undefined;
-  #survey!: Survey;
-  /** For each entry, whether an answer has held its record. */
-  #returned = new Uint8Array();
 
-  constructor(files: FileSet, kernel: Kernel) {
+  constructor(files: FileSet, reads: readonly FileRead<Piece>[], keeps: (file: string) => boolean) {
     this.#files = files;
-    this.#kernel = kernel;
-    this.#loader = new Loader(files);
+    this.#reads = reads;
+    this.#keeps = keeps;
+    this.#members = reads.flatMap(({ members }) => members).filter(({ name }) => keeps(name));
+    this.#facts = withQueryResults(
+      joinFacts(this.#members.flatMap(({ diagnosis, facts }) => (diagnosis ? [] : facts))),
+    );
+    this.#rows = new RowIndex(reads, files.store, keeps);
+    this.#loader = new Loader(files, this.#rows);
   }
 
-  keepOnly(files: ReadonlySet<string>): void {
-    this.#files.keepOnly(files);
-    this.#surveying = undefined;
+  survey(): Survey {
+    return { ...this.#facts, ...this.#files.provenanceOf(this.#members, this.#keeps) };
   }
 
-  survey(): Promise<Survey> {
-    this.#surveying ??= this.#surveyKept();
-    return this.#surveying;
+  only(files: ReadonlySet<string>): AuditLog {
+    return new IndexedLog(this.#files, this.#reads, (file) => files.has(file));
   }
 
-  async #surveyKept(): Promise<Survey> {
-    this.#reads ??= await indexFiles(this.#files, this.#kernel).finally(() => this.#kernel.release());
-    const reads = this.#reads;
-    this.#survey = this.#files.survey(reads.flatMap(({ members }) => members));
-    const index = new RecordIndex(reads, this.#files.store, (file) => this.#files.keeps(file));
-    this.#index = index;
-    this.#returned = new Uint8Array(index.size);
-
-    // A routine failure is only counted, unless another may be a copy of it.
-    const auditIDs: number[] = [];
-    index.each({ traits: Trait.failedWrite }, ({ auditID }) => auditIDs.push(auditID));
-    const repeated = repeatedAmong(auditIDs);
-    const routine = new Groups(index);
-    const places = index.places({ traits: Trait.failedWrite }, (entry) => {
-      if (!(entry.traits & Trait.routine) || repeated.has(entry.auditID)) return true;
-      routine.add(entry.time, hashPair(entry.kind, entry.answer), entry.namespace, entry.name, entry.user);
-      return false;
-    });
-    const failed = ({ verb, code }: AuditEvent) => isFailedWrite(verb, code);
-    this.#survey.routine = (await routine.load(this.#loader)).filter(({ sample }) => failed(sample));
-    this.#survey.failures = await this.#answer(places, {}, failed);
-    return this.#survey;
-  }
-
-  async #answer(places: Place[], loading: Loading, wanted: (event: AuditEvent) => boolean) {
+  async #load(rows: readonly number[], content = false): Promise<AuditEvent[]> {
     const events: AuditEvent[] = [];
-    await this.#loader.load(places, loading, (event, place) => {
-      if (!wanted(event)) return;
-      events.push(this.#intern(event));
-      if (!loading.content) this.#returned[numberOf(place)] = 1;
-    });
-    this.#files.updateSurvey();
+    await this.#loader.load(rows, { content }, (event) => events.push(this.#intern(event)));
     return events;
   }
 
-  async fetch(selection: Selection): Promise<AuditEvent[]> {
-    const { claims = [], patterns = [], content } = selection;
-    const claimants: ObjectRef[] = [];
-    if (claims.length > 0) {
-      const wanted = new Set(claims);
-      const places = this.#index.places(
-        { traits: Trait.service },
-        ({ traits, name }) => (traits & (name === 0 ? Trait.write : Trait.write | Trait.hasResponse)) !== 0,
-      );
-      await this.#loader.load(places, { mayMatter: mentioning(claims) }, (event) => {
-        if (showsClaim(event, wanted)) claimants.push(event.object);
-      });
-    }
-    const onlyPatterns = selectsNothing({ ...selection, patterns: [] });
-    const mayMatter = onlyPatterns ? mentioning(patterns.map(({ auditIDPrefix = '' }) => auditIDPrefix)) : undefined;
-    const index = this.#index;
-    const taken = content ? new Uint8Array(index.size) : this.#returned.slice();
-    const places: Place[] = [];
-    for (const [among, test] of scansFor(selection, claimants, this.#survey)) {
-      index.each(among, (entry) => {
-        if (taken[index.number] || !test(entry)) return;
-        taken[index.number] = 1;
-        places.push(index.place());
-      });
-    }
-    return this.#answer(places, { content, mayMatter }, selector(selection, new Set(claimants.map(keyAnywhere))));
-  }
-
-  async *bodies(candidates: readonly Candidate[]): AsyncIterable<Batch> {
-    if (candidates.length === 0) return;
-    const index = this.#index;
-    const finder = new CandidateFinder();
-    index.each(finder.toNote, (entry) => finder.note(entry));
-    const { toAdd } = finder;
-    if (toAdd) index.each(toAdd, (entry) => finder.add(entry));
-    for (const { of, among, groupOf } of finder.finish(candidates)) {
-      const batches = new Batches<number>();
-      // Their files are unpacked again once, and not for every batch.
-      const uncopied = new Map<number, Place>();
-      index.each(among, (entry) => {
-        const group = groupOf(entry);
-        if (group === undefined) return;
-        const place = index.place();
-        batches.add(group, numberOf(place), place.length);
-        if (lacksCopy(place)) uncopied.set(numberOf(place), place);
-      });
-      await this.#loader.copy([...uncopied.values()]);
-      for (const numbers of batches) {
-        const places = index.placesAt(numbers).map((place) => uncopied.get(numberOf(place)) ?? place);
-        const events: AuditEvent[] = [];
-        await this.#loader.load(places, { content: true }, (event) => events.push(event));
-        yield { of, events };
-      }
-    }
-    this.#files.updateSurvey();
-  }
-
-  async writeTimes(scopes: readonly WriteScope[]): Promise<WriteTimes[]> {
-    const wanted = new Set(scopes.map(({ resource, namespace }) => hashPair(hashText(resource), hashText(namespace))));
-    const writes = new Groups(this.#index);
-    this.#index.each({ traits: Trait.write }, ({ traits, time, kind, resource, namespace, user }) => {
-      if (!(traits & Trait.subresource) && wanted.has(hashPair(resource, namespace)))
-        writes.add(time, kind, namespace, user, 0);
+  /** A sample that does not parse is damage, and the next one stands for the rest. */
+  async #loadSamples(groups: readonly AlikeRows[]): Promise<{ sample: AuditEvent; times: number[] }[]> {
+    const waiting = new Map(
+      groups.flatMap((group) => (group.samples[0] === undefined ? [] : [[group.samples[0], group]])),
+    );
+    if (waiting.size === 0) return [];
+    const loaded: { sample: AuditEvent; times: number[] }[] = [];
+    await this.#loader.load([...waiting.keys()], {}, (sample, row) => {
+      loaded.push({ sample: this.#intern(sample), times: waiting.get(row)?.times ?? [] });
+      waiting.delete(row);
     });
-    const timer = new WriteTimer(scopes);
-    for (const { sample, times } of await writes.load(this.#loader))
-      for (const end of times) timer.add({ ...sample, end });
-    this.#files.updateSurvey();
-    return timer.finish();
+    const others = [...waiting.values()].map(({ samples, times }) => ({
+      samples: samples.slice(1),
+      times: times.slice(1),
+    }));
+    return loaded.concat(await this.#loadSamples(others));
   }
 
-  async close(): Promise<void> {
-    this.#files.close();
+  async excerpt(options: PlanOptions): Promise<Excerpt> {
+    const { received, slices, activity } = this.#facts;
+    // Rows do not tell clusters apart, so a retry in one could seem to follow a refusal in another.
+    const screened = options.screened && new Set(activity.map(({ cluster }) => cluster)).size === 1;
+    const plan = planOf(this.#rows, { ...options, screened }, received);
+    const samples = [...plan.counted, ...plan.quotaWrites].map(({ samples }) => samples);
+    await this.#loader.prepare([plan.events, plan.context, ...samples, ...plan.batches.map(({ rows }) => rows)]);
+    const events = await this.#load(plan.events);
+    // A row has no room for ports, so only the parsed refusals say whose holders to look for.
+    const claims = events.flatMap(({ failure }) => {
+      const wanted = options.needs.some(
+        ({ failures }) => failure && failures?.[failure.cause]?.context?.includes('port-holders'),
+      );
+      return (wanted && failure?.claim) || [];
+    });
+    const holders = claims.length > 0 ? await this.lookUp({ claims: [...new Set(claims)] }, new Set(plan.events)) : [];
+    const writeTimes = (await this.#loadSamples(plan.quotaWrites)).map(
+      ({ sample: { object, verb, client }, times }) => {
+        const { name: _, ...collection } = object;
+        return { ...collection, verb, user: client.user, times };
+      },
+    );
+    const counted = [...(await this.#loadSamples(plan.counted)), ...slices.flatMap(({ routine }) => routine)];
+    return {
+      events: events.concat(holders),
+      context: await this.#load(plan.context),
+      counted: counted.filter(({ sample }) => isRefusal(sample)),
+      writeTimes: [...writeTimes, ...slices.flatMap((slice) => slice.writeTimes)],
+      batches: plan.batches.map(({ of, rows }) => ({
+        of,
+        load: async () => {
+          const events: AuditEvent[] = [];
+          await this.#loader.load(rows, { content: true }, (event) => events.push(event));
+          return events;
+        },
+        pack: () => this.#loader.pack(rows),
+      })),
+      survey: () => this.survey(),
+    };
   }
-}
 
-/** Undefined where WebAssembly cannot have its memory, as under `ulimit -v`. */
-export function fastSource(files: FileSet): LogSource | undefined {
-  const kernel = Kernel.borrow();
-  return kernel && new FastSource(files, kernel);
+  /** The Services whose bodies show one of these node ports or cluster IPs. */
+  async #claimants(claims: string[]): Promise<ObjectRef[]> {
+    const wanted = new Set(claims);
+    const claimants: ObjectRef[] = [];
+    await this.#loader.load(rowsShowingClaims(this.#rows), { mayMatter: mentioning(claims) }, (event) => {
+      if (showsClaim(event, wanted)) claimants.push(event.object);
+    });
+    return claimants;
+  }
+
+  /** `known` are rows to leave out. */
+  async lookUp(selection: Selection, known?: ReadonlySet<number>): Promise<AuditEvent[]> {
+    const { claims, patterns, content, ...others } = selection;
+    const claimants = claims?.length ? await this.#claimants(claims) : [];
+    const rows = rowsFor(this.#rows, selection, claimants, this.#facts).filter((row) => !known?.has(row));
+    const onlyPatterns = patterns && !claims && Object.keys(others).length === 0;
+    const mayMatter = onlyPatterns ? mentioning(patterns.map(({ auditIDPrefix = '' }) => auditIDPrefix)) : undefined;
+    const wanted = selector(selection, new Set(claimants.map(keyAnywhere)));
+    const events: AuditEvent[] = [];
+    await this.#loader.load(rows, { content, mayMatter }, (event) => wanted(event) && events.push(this.#intern(event)));
+    return events;
+  }
 }

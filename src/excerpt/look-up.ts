@@ -1,15 +1,22 @@
-/** Tests on an entry or a frame's text that let through all that a selection wants, and little else. */
-import { isWithin, joinedSpans, type Span } from '../audit/collections.js';
-import { SERVER_USERS } from '../audit/components.js';
+/** Tests on a row or a frame's text that let through all that a selection wants, and little else. */
 import type { ObjectRef } from '../audit/object.js';
 import { fitsUser, matchesGlob, passes } from '../audit/patterns.js';
 import { MOST_NAMES, type Survey } from '../audit/survey.js';
-import { ANY_TRAIT } from '../index/rows.js';
-import { hashObject, hashText, type Preselection, type Summary, Trait } from '../plan/row.js';
-import { type RequestPattern, type Selection, spansOfUsers, type UserSpan } from './selection.js';
+import {
+  has,
+  hasAny,
+  hashesOf,
+  hashObject,
+  hashText,
+  NAMESPACES,
+  type Row,
+  type Rows,
+  SERVICES,
+  Trait,
+} from '../plan/row.js';
+import type { RequestPattern, Selection } from './selection.js';
 
-type Test = (entry: Summary) => boolean;
-type Scan = [among: Preselection, test: Test];
+type Names = Pick<Survey, 'users' | 'namespaces'>;
 
 /** A letter, a digit or a sign as an escape, and a number with an exponent. */
 const DISGUISES = [/\\u00(2[de]|3[\da]|[4-7])/i, /"\s*:\s*[\d.]+[eE]/];
@@ -21,11 +28,9 @@ export function mentioning(words: readonly string[]): ((text: string) => boolean
   return (text) => pattern.test(text) || DISGUISES.some((disguise) => disguise.test(text));
 }
 
-function hashOf({ resource, namespace, name }: ObjectRef): number {
-  return hashObject({ resource: hashText(resource), namespace: hashText(namespace), name: hashText(name) });
-}
+const hashOf = (object: ObjectRef) => hashObject(hashesOf(object));
 
-function patternTest(pattern: RequestPattern, { users, namespaces }: Survey): Test {
+function patternTest(pattern: RequestPattern, { users, namespaces }: Names): (row: Row) => boolean {
   const { from = -Infinity, to = Infinity } = pattern;
   const among = (all: string[], globs: readonly string[] | undefined, fits: typeof matchesGlob) =>
     globs && all.length < MOST_NAMES
@@ -35,39 +40,43 @@ function patternTest(pattern: RequestPattern, { users, namespaces }: Survey): Te
   const namespace = among(namespaces, pattern.namespace, matchesGlob);
   const literal = pattern.name?.length && pattern.name.every((glob) => !/^!|\*/.test(glob));
   const name = literal ? new Set(pattern.name?.map(hashText)) : undefined;
-  return (entry) =>
-    from <= entry.time &&
-    entry.time <= to &&
-    (name?.has(entry.name) ?? true) &&
-    (user?.has(entry.user) ?? true) &&
-    (!namespace || namespace.has(entry.namespace) || namespace.has(entry.name));
+  return (row) =>
+    from <= row.end &&
+    row.end <= to &&
+    (name?.has(row.name) ?? true) &&
+    (user?.has(row.user) ?? true) &&
+    (!namespace || namespace.has(row.namespace) || namespace.has(row.name));
 }
 
-function userTest(users: readonly UserSpan[]): Test {
-  const spans = spansOfUsers(users, hashText);
-  return ({ user, time }) => isWithin(spans.get(user), time);
+/** The writes to Services whose bodies may show a port. */
+export function rowsShowingClaims(rows: Rows): number[] {
+  const found: number[] = [];
+  rows.each({ traits: Trait.write }, (row) => {
+    if (row.resource === SERVICES && hasAny(row, Trait.hasRequest | Trait.hasResponse)) found.push(row.number);
+  });
+  return found;
 }
 
-function serverTest(spans: readonly Span[]): Test {
-  const servers = SERVER_USERS.map(hashText);
-  return ({ user, time }) => servers.includes(user) && isWithin(spans, time);
-}
-
-/** As `selector`: a scan of the index for each part of the selection. */
-export function scansFor(selection: Selection, claimants: readonly ObjectRef[], survey: Survey): Scan[] {
-  const { objects = [], claims = [], users = [], serverFailures = [], patterns = [] } = selection;
+/** As `selector`. `claimants` are the Services whose bodies show one of the selection's claims. */
+export function rowsFor(rows: Rows, selection: Selection, claimants: readonly ObjectRef[], names: Names): number[] {
+  const { objects = [], claims = [], patterns = [], namespaceWrites } = selection;
   const [named, claiming] = [new Set(objects.map(hashOf)), new Set(claimants.map(hashOf))];
-  const isNamed: Test = (entry) =>
-    (entry.traits & (entry.name === 0 ? Trait.deleteCollection : Trait.answered)) !== 0 && named.has(hashObject(entry));
-  const mayClaim: Test = (entry) =>
-    (entry.traits & Trait.write) !== 0 &&
-    ((entry.traits & Trait.deleteCollection) !== 0 || claiming.has(hashObject(entry)));
-  const scans = patterns.map((pattern): Scan => [{ traits: Trait.answered }, patternTest(pattern, survey)]);
-  if (objects.length > 0) scans.push([{ objects: named }, isNamed]);
-  if (claims.length > 0) scans.push([{ traits: Trait.service }, mayClaim]);
-  const namespaces = hashText('namespaces');
-  if (selection.namespaceWrites) scans.push([{ traits: Trait.write }, ({ resource }) => resource === namespaces]);
-  if (users.length > 0) scans.push([{ traits: ANY_TRAIT }, userTest(users)]);
-  if (serverFailures.length > 0) scans.push([{ traits: Trait.failedWrite }, serverTest(joinedSpans(serverFailures))]);
-  return scans;
+  const tests = patterns.map((pattern) => patternTest(pattern, names));
+  const traits =
+    (tests.length > 0 ? Trait.answered : 0) |
+    (namespaceWrites ? Trait.write : 0) |
+    (claims.length > 0 ? Trait.deleteCollection : 0);
+  const found: number[] = [];
+  rows.each({ traits, objects: [...named, ...claiming] }, (row) => {
+    const sweep = has(row, Trait.deleteCollection);
+    const wanted =
+      ((row.name !== 0 || sweep) && named.has(hashObject(row))) ||
+      (has(row, Trait.write) && row.resource === NAMESPACES && namespaceWrites) ||
+      (has(row, Trait.write) &&
+        row.resource === SERVICES &&
+        (sweep ? claims.length > 0 : claiming.has(hashObject(row)))) ||
+      tests.some((test) => test(row));
+    if (wanted && has(row, Trait.answered)) found.push(row.number);
+  });
+  return found;
 }

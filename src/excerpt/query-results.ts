@@ -3,6 +3,7 @@ import { groupBy } from '../audit/collections.js';
 import { KubemortemError } from '../audit/error.js';
 import type { Gap } from '../audit/gap.js';
 import type { Activity, Survey } from '../audit/survey.js';
+import type { RecordFacts } from '../read/files/surveyor.js';
 import { count } from '../text/counts.js';
 
 type Parts = Survey['slices'];
@@ -28,11 +29,12 @@ function narrowed(gap: Gap, file: readonly Activity[] | undefined): Gap {
   return { ...gap, from, to: file.reduce((time, { latest }) => Math.max(time, latest), -Infinity) };
 }
 
-/** Makes the survey one of the log that the engine read. It stays the same value, since its source may add to it. */
-export function addQueryResults(survey: Survey): void {
+/** Makes the facts those of the log that the engine read. */
+export function withQueryResults(facts: RecordFacts): RecordFacts {
+  const survey = { ...facts, slices: facts.slices.map((slice) => ({ ...slice })) };
   const parts = survey.slices.filter(({ rows }) => rows > 0);
   const last = parts.at(-1);
-  if (!last) return;
+  if (!last) return facts;
   const activity = groupBy(
     parts.flatMap((part) => part.activity),
     ({ file }) => file,
@@ -57,6 +59,7 @@ export function addQueryResults(survey: Survey): void {
   for (const key of ['users', 'namespaces'] as const) {
     survey[key] = [...new Set([survey, ...parts].flatMap((part) => part[key]))];
   }
+  return survey;
 }
 
 /** How many records a file stands for, beyond those that it holds. */

@@ -1,6 +1,9 @@
+import { computedOnce } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
 import type { Gap } from '../audit/gap.js';
+import { inCluster, type ObjectRef } from '../audit/object.js';
 import type { Activity, Logged, Survey, WriteTimes } from '../audit/survey.js';
+import type { Excerpt } from './excerpt.js';
 
 /** Other names for the things in a log. */
 export interface Renaming {
@@ -11,7 +14,7 @@ export interface Renaming {
   user(user: string): string;
 }
 
-export function renameWriteTimes(writes: WriteTimes, renaming: Renaming): WriteTimes {
+function renameWriteTimes(writes: WriteTimes, renaming: Renaming): WriteTimes {
   const cluster = renaming.cluster(writes.cluster);
   return {
     ...writes,
@@ -21,7 +24,7 @@ export function renameWriteTimes(writes: WriteTimes, renaming: Renaming): WriteT
   };
 }
 
-export function renameSurvey(survey: Survey, renaming: Renaming): Survey {
+function renameSurvey(survey: Survey, renaming: Renaming): Survey {
   const placed = <T extends Pick<Logged, 'cluster'>>(fact: T) => ({ ...fact, cluster: renaming.cluster(fact.cluster) });
   const filed = <T extends Pick<Activity, 'file'>>(fact: T) => ({ ...fact, file: renaming.path(fact.file) });
   const explained = <T extends Pick<Gap, 'reason'>>(fact: T) => ({ ...fact, reason: renaming.name(fact.reason) ?? '' });
@@ -32,10 +35,9 @@ export function renameSurvey(survey: Survey, renaming: Renaming): Survey {
     namespace: renaming.name(one.namespace),
     name: renaming.name(one.name),
   });
-  const shared = ({ activity, gaps, routine }: Pick<Survey, 'activity' | 'gaps' | 'routine'>) => ({
+  const shared = ({ activity, gaps }: Pick<Survey, 'activity' | 'gaps'>) => ({
     activity: activity.map(placed).map(filed),
     gaps: gaps.map(gap),
-    routine: routine.map(({ sample, times }) => ({ sample: renaming.event(sample), times })),
   });
   return {
     ...survey,
@@ -47,7 +49,46 @@ export function renameSurvey(survey: Survey, renaming: Renaming): Survey {
       ...filed(placed(slice)),
       ...shared(slice),
       logged: slice.logged?.map(placed),
-      writeTimes: slice.writeTimes.map((writes) => renameWriteTimes(writes, renaming)),
     })),
+  };
+}
+
+export function renamed(excerpt: Excerpt, renaming: Renaming): Excerpt {
+  const all = (events: AuditEvent[]) => events.map((event) => renaming.event(event));
+  return {
+    events: all(excerpt.events),
+    context: all(excerpt.context),
+    counted: excerpt.counted.map(({ sample, times }) => ({ sample: renaming.event(sample), times })),
+    writeTimes: excerpt.writeTimes.map((writes) => renameWriteTimes(writes, renaming)),
+    batches: excerpt.batches.map((batch) => ({ ...batch, load: async () => all(await batch.load()) })),
+    survey: () => renameSurvey(excerpt.survey(), renaming),
+  };
+}
+
+/** The cluster that records with no cluster name belong to, when one of them also stands in an export that names it. */
+export function clusterOfUnnamed(events: readonly AuditEvent[]): string | undefined {
+  const named = events.filter(({ object }) => object.cluster !== undefined);
+  if (named.length === 0 || named.length === events.length) return undefined;
+  const identity = (event: AuditEvent) => `${event.auditID} ${event.verb} ${event.object.name}`;
+  const unnamed = new Set(events.filter(({ object }) => object.cluster === undefined).map(identity));
+  const clusters = new Set(named.filter((event) => unnamed.has(identity(event))).map(({ object }) => object.cluster));
+  return clusters.size === 1 ? [...clusters][0] : undefined;
+}
+
+/** Puts the records that name no cluster in this one. */
+export function placingIn(cluster: string): Renaming {
+  const moved = new Map<ObjectRef, ObjectRef>();
+  const same = <T>(name: T) => name;
+  return {
+    event(event) {
+      const { object } = event;
+      return object.cluster
+        ? event
+        : { ...event, object: computedOnce(moved, object, () => inCluster(cluster, object)) };
+    },
+    cluster: (named) => named ?? cluster,
+    path: same,
+    name: same,
+    user: same,
   };
 }

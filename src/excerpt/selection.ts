@@ -1,7 +1,7 @@
-import { computedOnce, groupBy, isWithin, joinedSpans, remembered, type Span } from '../audit/collections.js';
-import { isServer } from '../audit/components.js';
-import { type AuditEvent, isAnswered, isWriteVerb } from '../audit/event.js';
-import { isNamespace, isService, type ObjectRef, objectKey } from '../audit/object.js';
+/** The requests that a question can look up, beyond those that the rules need. */
+import { computedOnce, remembered } from '../audit/collections.js';
+import { type AuditEvent, changesState, isAnswered, isWriteVerb } from '../audit/event.js';
+import { isNamespace, isService, keyAnywhere, type ObjectRef } from '../audit/object.js';
 import { fitsResource, fitsUser, matchesGlob, passes } from '../audit/patterns.js';
 
 /** Every part that is given must fit. The lists take `*`, and `!` before a pattern to leave out what fits it. */
@@ -18,13 +18,7 @@ export interface RequestPattern {
   to?: number | undefined;
 }
 
-export interface UserSpan {
-  user: string;
-  from: number;
-  to: number;
-}
-
-/** The requests that fit any of its parts, in every cluster. Plain data, so that it can be sent to a worker. */
+/** The requests that fit any of its parts, in every cluster. */
 export interface Selection {
   /** Every answered request on these objects. An empty name stands for the deletecollections of that resource. */
   objects?: ObjectRef[];
@@ -33,10 +27,6 @@ export interface Selection {
    * deletecollection of Services.
    */
   claims?: string[];
-  /** Every record of a user that was logged in a span, answered or not. */
-  users?: UserSpan[];
-  /** Every failed write of an API server itself that was logged in a span. */
-  serverFailures?: Span[];
   /** Every answered request that fits one of these, by the time at which it ended. */
   patterns?: RequestPattern[];
   /** Every write to a Namespace. */
@@ -45,30 +35,8 @@ export interface Selection {
   content?: boolean;
 }
 
-export function selectsNothing({
-  objects,
-  claims,
-  users,
-  serverFailures,
-  patterns,
-  namespaceWrites,
-}: Selection): boolean {
-  return !namespaceWrites && [objects, claims, users, serverFailures, patterns].every((part) => !part?.length);
-}
-
-export function changesState(verb: string): boolean {
-  return isWriteVerb(verb) || verb === 'deletecollection';
-}
-
-/** What a survey returns: every write that failed. A delete that gets 404 has what it wanted. */
-export function isFailedWrite(verb: string, code: number): boolean {
-  return code >= 400 && isWriteVerb(verb) && (code !== 404 || verb !== 'delete');
-}
-
-/** An object's key in whichever cluster. */
-export function keyAnywhere({ group, resource, namespace, name }: ObjectRef): string {
-  return objectKey({ group, resource, namespace, name });
-}
+export { changesState, isFailedWrite } from '../audit/event.js';
+export { keyAnywhere } from '../audit/object.js';
 
 export function showsClaim({ body }: AuditEvent, claims: ReadonlySet<string>): boolean {
   return [body?.asked, body?.held].some((shown) => shown?.values.some((claim) => claims.has(claim)));
@@ -93,23 +61,13 @@ export function fitsPattern(pattern: RequestPattern, { auditID, client, code, ob
   );
 }
 
-/** For each key that `keyOf` makes of a user. */
-export function spansOfUsers<K>(users: readonly UserSpan[], keyOf: (user: string) => K): Map<K, Span[]> {
-  const groups = [...groupBy(users, ({ user }) => keyOf(user))];
-  return new Map(groups.map(([key, own]) => [key, joinedSpans(own.map(({ from, to }) => [from, to]))]));
-}
-
 /** `claimants` are the Services, by `keyAnywhere`, whose bodies show one of the selection's claims. */
 export function selector(selection: Selection, claimants: ReadonlySet<string>): (event: AuditEvent) => boolean {
-  const { objects = [], claims = [], users = [], patterns = [] } = selection;
+  const { objects = [], claims = [], patterns = [] } = selection;
   const named = new Map<string, Set<string>>();
   for (const object of objects) computedOnce(named, object.name, () => new Set()).add(keyAnywhere(object));
-  const spans = spansOfUsers(users, (user) => user);
-  const ofServers = joinedSpans(selection.serverFailures ?? []);
   return (event) => {
-    const { object, client, verb, end } = event;
-    if (isWithin(spans.get(client.user), end)) return true;
-    if (isServer(client) && isFailedWrite(verb, event.code) && isWithin(ofServers, end)) return true;
+    const { object, verb } = event;
     if (!isAnswered(event)) return false;
     if (selection.namespaceWrites && isNamespace(object) && isWriteVerb(verb)) return true;
     const collective = verb === 'deletecollection';

@@ -8,7 +8,6 @@ import { mergedInTime } from '../history/distinct.js';
 import type { Log } from '../history/log.js';
 import { startOf } from '../history/order.js';
 import type { Assessment } from './assess.js';
-import { groupIncidents } from './incidents.js';
 
 /** A cluster quota spans namespaces. With no message, all of a namespace's quotas count as one. */
 function quotaKey({ failure, object }: AuditEvent): string {
@@ -67,11 +66,4 @@ export function scopesOf(refusals: readonly AuditEvent[]): WriteScope[] {
 
 export function quotaRefusals(members: readonly Assessment[]): AuditEvent[] {
   return gathered(members, ({ rule, writes }) => (rule.contended === 'quota' ? writes : []));
-}
-
-export function quotaScopes(assessments: readonly Assessment[], log: Log): WriteScope[] {
-  const onQuotas = assessments.filter(({ rule }) => rule.contended === 'quota');
-  return groupIncidents(onQuotas, log.window).flatMap((members) =>
-    scopesOf(quotaStormsIn(log).around(quotaRefusals(members))),
-  );
 }

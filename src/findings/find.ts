@@ -1,8 +1,5 @@
-/** Puts each rule before the requests that it needs. */
-import { gathered } from '../audit/collections.js';
-import type { AuditEvent } from '../audit/event.js';
-import type { Batch } from '../excerpt/excerpt.js';
 import type { Log } from '../history/log.js';
+import type { BatchKind } from '../plan/plan.js';
 import { RULES } from '../rules/index.js';
 import type { Rule, RuleID, Suspicion } from '../rules/shared/rule.js';
 import { detacher } from './detach.js';
@@ -16,7 +13,7 @@ export function findOnFailures(log: Log): Found {
 }
 
 /** Adds what the rules that need bodies find in one batch. */
-export function findInBatch(found: Found, of: Batch['of'], log: Log, showValues: boolean): void {
+export function findInBatch(found: Found, of: BatchKind, log: Log, showValues: boolean): void {
   const detach = detacher(showValues);
   for (const [rule, suspicions] of found) {
     if (!rule.needs.candidates?.some(({ kind }) => (kind === 'surplus') === (of === 'namespaces'))) continue;
@@ -24,7 +21,10 @@ export function findInBatch(found: Found, of: Batch['of'], log: Log, showValues:
   }
 }
 
-/** The first write of each suspicion that was found in a batch, which knows nothing of Namespaces. */
-export function writesFromBodies(found: Found): AuditEvent[] {
-  return gathered(found.values(), (own) => own.filter(({ fromBodies }) => fromBodies).map(({ writes }) => writes[0]));
+export function firesIn(of: BatchKind, log: Log): boolean {
+  return RULES.some(
+    (rule: Rule<RuleID>) =>
+      rule.needs.candidates?.some(({ kind }) => (kind === 'surplus') === (of === 'namespaces')) &&
+      [...rule.find(log)].length > 0,
+  );
 }

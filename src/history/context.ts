@@ -1,41 +1,18 @@
 import { clientKey } from '../audit/client.js';
-import { computedOnce, during, groupBy, type Span } from '../audit/collections.js';
+import { computedOnce, during, groupBy } from '../audit/collections.js';
 import { isServer } from '../audit/components.js';
 import { type AuditEvent, byTime, isAnswered, isWriteVerb } from '../audit/event.js';
 import { collectionKey, namespaceKey } from '../audit/object.js';
 import { isQuotaStatus, isRoutineTarget } from '../audit/routine.js';
-import type { UserSpan } from '../excerpt/selection.js';
-import { MINUTE, SECOND } from '../text/time.js';
+import { NEXT_STEPS } from '../audit/timing.js';
 import { Namespaces } from './namespaces.js';
 import { follows, isPoint, SKEW, startOf } from './order.js';
 
-/** A client's requests this soon after a refusal belong to the same piece of work. */
-const NEXT_STEPS = 10 * SECOND;
 const MOST_NEXT_STEPS = 200;
-/** The server ends any request but a watch by then. */
-const LONGEST_REQUEST = MINUTE;
-
-type Sent = Pick<AuditEvent, 'client' | 'start' | 'end'>;
 
 function whileHandled(request: AuditEvent): { from: number; to: number } {
   const slack = isPoint(request) ? SKEW / 4 : 0;
   return { from: request.start - slack, to: request.end + slack };
-}
-
-/** What to fetch for the context `server-requests`. */
-export function serverSpan(refusal: AuditEvent): Span {
-  const { from, to } = whileHandled(refusal);
-  return [from, to + SKEW];
-}
-
-/** What to fetch for the context `next-steps`. */
-export function nextStepsSpan({ client, start, end }: Sent): UserSpan {
-  return { user: client.user, from: start, to: end + NEXT_STEPS };
-}
-
-/** What to fetch to know whether each of a client's later requests was answered. */
-export function answersSpan({ client, start, end }: Sent, window: number): UserSpan {
-  return { user: client.user, from: start, to: end + window + LONGEST_REQUEST };
 }
 
 /** The requests around a refusal that are not on its object. */
@@ -84,7 +61,7 @@ export class RequestContext {
       ({ client }) => clientKey(client),
     );
     const own = this.#byClient.get(clientKey(request.client)) ?? [];
-    const { to } = nextStepsSpan(request);
+    const to = request.end + NEXT_STEPS;
     const [start, end] = during(own, request.start, to, startOf);
     const steps: AuditEvent[] = [];
     for (let at = start; at < Math.min(end, start + MOST_NEXT_STEPS) && steps.length < most; at++) {

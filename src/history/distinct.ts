@@ -1,7 +1,6 @@
-import { computedOnce, gathered, groupBy, repeatedAmong } from '../audit/collections.js';
+import { gathered, groupBy, repeatedAmong } from '../audit/collections.js';
 import { type AuditEvent, byTime, compareText, isAnswered } from '../audit/event.js';
-import { inCluster, type ObjectRef, sameObject } from '../audit/object.js';
-import type { Renaming } from '../excerpt/renaming.js';
+import { sameObject } from '../audit/object.js';
 import { MILLISECOND } from '../text/time.js';
 import { SKEW } from './order.js';
 
@@ -101,33 +100,5 @@ export class FileOrigins {
   readonly join: OnCopy = (kept, copy) => {
     const [a, b] = [this.of(kept.firstFile ?? kept.source.file), this.of(copy.firstFile ?? copy.source.file)];
     if (a !== b) this.#joined.set(b, a);
-  };
-}
-
-/** The cluster that records with no cluster name belong to, when one of them also stands in an export that names it. */
-export function clusterOfUnnamed(events: readonly AuditEvent[]): string | undefined {
-  const named = events.filter(({ object }) => object.cluster !== undefined);
-  if (named.length === 0 || named.length === events.length) return undefined;
-  const identity = (event: AuditEvent) => `${event.auditID} ${event.verb} ${event.object.name}`;
-  const unnamed = new Set(events.filter(({ object }) => object.cluster === undefined).map(identity));
-  const clusters = new Set(named.filter((event) => unnamed.has(identity(event))).map(({ object }) => object.cluster));
-  return clusters.size === 1 ? [...clusters][0] : undefined;
-}
-
-/** Puts the records that name no cluster in this one. */
-export function placingIn(cluster: string): Renaming {
-  const moved = new Map<ObjectRef, ObjectRef>();
-  const same = <T>(name: T) => name;
-  return {
-    event(event) {
-      const { object } = event;
-      return object.cluster
-        ? event
-        : { ...event, object: computedOnce(moved, object, () => inCluster(cluster, object)) };
-    },
-    cluster: (named) => named ?? cluster,
-    path: same,
-    name: same,
-    user: same,
   };
 }

@@ -1,13 +1,13 @@
 import { type Client, clientKey } from '../audit/client.js';
 import { computedOnce, during, firstAfter, gathered, groupBy } from '../audit/collections.js';
 import { type AuditEvent, byTime, createdObject, succeeded } from '../audit/event.js';
-import type { Cause } from '../audit/failure.js';
 import { collectionKey, type ObjectRef, objectKey } from '../audit/object.js';
-import { isRoutineTarget } from '../audit/routine.js';
+import { EXPECTED_CAUSES, isRoutineTarget } from '../audit/routine.js';
 import { markCreatingApplies } from './applies.js';
 import { RequestContext } from './context.js';
 import { distinct } from './distinct.js';
 import { type Episode, episodesOf } from './episode.js';
+import { objectsToFollow } from './followed.js';
 import { Namespaces } from './namespaces.js';
 import { ObjectHistory } from './object-history.js';
 import { startOf } from './order.js';
@@ -17,10 +17,7 @@ import { removed } from './removals.js';
 /** Of the deletecollections after an object's last request, only so many are tried, which keeps a long log linear. */
 const LATER_DELETIONS = 50;
 
-/** Failures that a handler expects, and gets past. */
-const PASSING = new Set<Cause>(['already-exists', 'stale-version', 'not-found']);
-
-/** The requests that were fetched, as rules see them. Histories and ledgers are worked out on first use. */
+/** The requests of an excerpt, as rules see them. Histories and ledgers are worked out on first use. */
 export class Log {
   readonly events: readonly AuditEvent[];
   readonly window: number;
@@ -29,18 +26,21 @@ export class Log {
   readonly #histories = new Map<string, ObjectHistory>();
   readonly namespaces: Namespaces;
   readonly #deletions = new Map<string, AuditEvent[]>();
-  readonly #followed: readonly ObjectRef[];
-  #followedKeys: Set<string> | undefined;
+  readonly #around: readonly AuditEvent[];
+  #followedKeys: Map<string, ObjectRef> | undefined;
   #ports: PortLedger | undefined;
   #failures: Map<string, AuditEvent[]> | undefined;
   #episodes: Episode[] | undefined;
   #context: RequestContext | undefined;
 
-  /** `events` are distinct requests, in any order, among them every one on the `followed` objects. */
-  constructor(events: readonly AuditEvent[], followed: readonly ObjectRef[], window: number) {
+  /**
+   * `events` are distinct requests, in any order, among them every one on the objects of their failed writes. `around`
+   * are more requests, for `context`.
+   */
+  constructor(events: readonly AuditEvent[], window: number, around: readonly AuditEvent[] = []) {
     this.events = events;
     this.window = window;
-    this.#followed = followed;
+    this.#around = around;
     this.namespaces = new Namespaces(events);
     this.#byObject = groupBy(events, (event) => objectKey(event.object));
   }
@@ -72,10 +72,14 @@ export class Log {
     });
   }
 
-  /** Undefined where the requests on a refusal's object were not fetched. */
+  get #followed(): Map<string, ObjectRef> {
+    this.#followedKeys ??= new Map(objectsToFollow(this.events).map((object) => [objectKey(object), object]));
+    return this.#followedKeys;
+  }
+
+  /** Undefined where the refusal is not worth following, so that the log may lack the other requests on its object. */
   followedHistoryOf({ object }: AuditEvent): ObjectHistory | undefined {
-    this.#followedKeys ??= new Set(this.#followed.map(objectKey));
-    return this.#followedKeys.has(objectKey(object)) ? this.historyOf(object) : undefined;
+    return this.#followed.has(objectKey(object)) ? this.historyOf(object) : undefined;
   }
 
   /** Of every named object that two requests or more are on, routine targets left out. */
@@ -120,12 +124,13 @@ export class Log {
     return this.#ports;
   }
 
-  /** A client's failed writes that began in a stretch of time, on any object; at most `limit`. */
+  /** A client's failed writes that it did not make good, and that began in a stretch of time, on any object; at most `limit`. */
   failuresOf(client: Client, from: number, to: number, limit: number): AuditEvent[] {
     this.#failures ??= groupBy(
       this.events
         .filter((event) => event.failure && event.verb !== 'get' && !event.dryRun && !isRoutineTarget(event))
-        .filter(({ failure }) => failure && !PASSING.has(failure.cause))
+        .filter(({ failure }) => failure && !EXPECTED_CAUSES.has(failure.cause))
+        .filter((event) => event.object.name === '' || !this.historyOf(event.object).writeAfter(event))
         .sort(byTime),
       (event) => clientKey(event.client),
     );
@@ -134,19 +139,17 @@ export class Log {
     return failures.slice(start, Math.min(start + limit, end));
   }
 
-  /** Takes in requests that were fetched after the rules had run. */
-  addContext(events: readonly AuditEvent[]): void {
-    if (events.length > 0) this.#context = new RequestContext(distinct([...this.events, ...events]), this.window);
-  }
-
   get context(): RequestContext {
-    this.#context ??= new RequestContext(this.events, this.window);
+    this.#context ??= new RequestContext(
+      this.#around.length > 0 ? distinct(this.events.concat(this.#around)) : this.events,
+      this.window,
+    );
     return this.#context;
   }
 
   /** Every client's episodes of refusals, on each object that is followed. */
   get episodes(): readonly Episode[] {
-    this.#episodes ??= gathered(this.#followed, (object) => episodesOf(this.historyOf(object), this.window));
+    this.#episodes ??= gathered(this.#followed.values(), (object) => episodesOf(this.historyOf(object), this.window));
     return this.#episodes;
   }
 

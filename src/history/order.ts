@@ -1,8 +1,8 @@
 import { type AuditEvent, succeeded } from '../audit/event.js';
-import { MILLISECOND, SECOND } from '../text/time.js';
+import { SKEW } from '../audit/timing.js';
+import { MILLISECOND } from '../text/time.js';
 
-/** Allowed, when asking who came first in a race, for point timestamps and for skew between servers' clocks. */
-export const SKEW = SECOND;
+export { SKEW } from '../audit/timing.js';
 /** For about this long after a write, a correct controller may still act on what its cache held before. */
 export const CACHE_LAG = 200 * MILLISECOND;
 /** The server stamps a request's end after it has sent the answer, so a quick client can be a little ahead of it. */

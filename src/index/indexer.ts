@@ -2,12 +2,12 @@ import type { Damage } from '../read/damage/damage.js';
 import type { SurveyedMember } from '../read/files/provenance.js';
 import { type FileRead, readFile, readMember } from '../read/files/read.js';
 import type { Store } from '../read/files/store.js';
-import { asInputError, type Task, type Workplace } from '../read/files/task.js';
+import { asInputError, type ReadContext, type Task } from '../read/files/task.js';
 import { fileBytes } from '../read/unpack/stream.js';
 import { TimestampReader } from '../records/timestamps.js';
 import type { Kernel } from './kernel.js';
 import { type IndexPage, PageWriter } from './pages.js';
-import { IndexingReader } from './reader.js';
+import { ParsingReader, SkimmingReader } from './reader.js';
 import { Recogniser } from './recogniser.js';
 
 /** A part of a plain file that seems to start and end between two records. */
@@ -30,30 +30,37 @@ export interface Piece extends SurveyedMember {
   range?: { lines: number; standsAlone: boolean };
 }
 
-/** One thread's part in the first pass. */
+/** One thread's part in indexing. */
 export class Indexer {
-  readonly #workplace: Workplace;
+  readonly #context: ReadContext;
   readonly #writer: PageWriter;
-  readonly #recogniser: Recogniser;
+  readonly #recogniser: Recogniser | undefined;
 
-  constructor(kernel: Kernel, store: Store, workplace: Workplace) {
-    this.#workplace = workplace;
+  /** With no kernel, every record is parsed. */
+  constructor(kernel: Kernel | undefined, store: Store, context: ReadContext) {
+    this.#context = context;
     this.#writer = new PageWriter(store);
-    this.#recogniser = new Recogniser(kernel);
+    this.#recogniser = kernel && new Recogniser(kernel);
+  }
+
+  #reader(file: string, timestamps: TimestampReader, depth?: number): ParsingReader {
+    return this.#recogniser
+      ? new SkimmingReader(this.#recogniser, file, timestamps, this.#writer, depth)
+      : new ParsingReader(file, timestamps, this.#writer, depth);
   }
 
   /** What was learned from records whose facts may not reach the survey must be learned again. */
   forget(): void {
-    this.#recogniser.forget();
+    this.#recogniser?.forget();
     this.#writer.finish();
   }
 
   async run({ range, ...task }: Job): Promise<FileRead<Piece>> {
     if (range) return { task, members: [await this.#readRange(task, range)] };
     let attempts = 0;
-    return readFile(task, this.#workplace, async (attempt) => {
+    return readFile(task, this.#context, async (attempt) => {
       if (attempt.place === 0 && attempts++ > 0) this.forget();
-      const reader = new IndexingReader(attempt.member.name, attempt.timestamps, this.#recogniser, this.#writer);
+      const reader = this.#reader(attempt.member.name, attempt.timestamps);
       const read = await readMember(attempt, reader, reader.splitter);
       const piece = { ...read, ...reader.finish() };
       if (piece.facts.slices.length > 0) this.forget();
@@ -63,16 +70,10 @@ export class Indexer {
 
   async #readRange({ file, dateOrder }: Task, { start, end, depth }: Range): Promise<Piece> {
     const timestamps = new TimestampReader(dateOrder);
-    const reader = new IndexingReader(
-      file.name,
-      timestamps,
-      this.#recogniser,
-      this.#writer,
-      start > 0 ? depth : undefined,
-    );
+    const reader = this.#reader(file.name, timestamps, start > 0 ? depth : undefined);
     const { splitter } = reader;
     try {
-      for await (const chunk of fileBytes(file, start, end, this.#workplace.onRead)) splitter.push(chunk);
+      for await (const chunk of fileBytes(file, start, end, this.#context.onRead)) splitter.push(chunk);
     } catch (error) {
       throw asInputError(error, file);
     }

@@ -38,6 +38,7 @@ interface Exports {
   recognise(seed: number): number;
   recogniseLines(start: number, end: number, limit: number): number;
   remember(hash: number): number;
+  describeAnswer(): void;
   forget(): void;
 }
 

@@ -1,40 +1,76 @@
 import { computedOnce, groupsOf } from '../audit/collections.js';
 import { type Activity, joinedTimes, MOST_NAMES, runsOf } from '../audit/survey.js';
+import { type ParsedRow, rowOf } from '../plan/row.js';
 import { RecordReader } from '../read/files/record-reader.js';
 import { type RecordFacts, Surveyor } from '../read/files/surveyor.js';
-import type { Frame } from '../read/framing/splitter.js';
+import { type Frame, Splitter } from '../read/framing/splitter.js';
 import type { AuditRecord } from '../records/record.js';
 import type { TimestampReader } from '../records/timestamps.js';
 import { SECOND } from '../text/time.js';
 import { Word } from './kernel/slots.js';
-import type { IndexPage, PageWriter } from './pages.js';
+import { type IndexPage, type PageWriter, wordsOf } from './pages.js';
 import type { Recogniser } from './recogniser.js';
 import { SkimmingSplitter } from './splitter.js';
 
 type Times = Omit<Activity, 'seconds'> & { seconds: Set<number>; second: number };
 
-/** Gives every record an entry in the index, and parses only those that it does not recognise. */
-export class IndexingReader extends RecordReader {
-  readonly splitter: SkimmingSplitter;
-  readonly #file: string;
-  readonly #recogniser: Recogniser;
-  readonly #writer: PageWriter;
+/** Parses every record, and gives it a row. */
+export class ParsingReader extends RecordReader {
+  splitter: Splitter;
+  protected readonly file: string;
+  protected readonly writer: PageWriter;
+  /** As a wrapper around the current frame names it. */
+  protected frameCluster: string | undefined;
   readonly #surveyor = new Surveyor();
+
+  /** `depth` is given for a range that starts in the middle of its file. */
+  constructor(file: string, timestamps: TimestampReader, writer: PageWriter, depth?: number) {
+    super({
+      file,
+      timestamps,
+      content: false,
+      onRecord: (record) => this.parsed(record, rowOf(record)),
+      onHeader: ({ header, cluster }, source) => this.#surveyor.addSlice(header, source, cluster),
+    });
+    this.file = file;
+    this.writer = writer;
+    this.splitter = new Splitter(this, depth);
+  }
+
+  protected override parse(frame: Frame, cluster: string | undefined) {
+    this.frameCluster = cluster;
+    return super.parse(frame, cluster);
+  }
+
+  protected parsed(record: AuditRecord, row: ParsedRow): void {
+    this.#surveyor.add(record);
+    this.writer.add(wordsOf(row), this.current, this.frameCluster, this.contents.verbatim);
+  }
+
+  finish(): { facts: RecordFacts; index: IndexPage[] } {
+    return { facts: this.#surveyor.finish(), index: this.writer.finish() };
+  }
+}
+
+/** Lets the kernel make the row of each record that it recognises, and parses only the rest. */
+export class SkimmingReader extends ParsingReader {
+  declare splitter: SkimmingSplitter;
+  readonly #recogniser: Recogniser;
   /** Of the records that the Surveyor does not see. */
   readonly #times = new Map<string | undefined, Times>();
   #lastTimes: Times | undefined;
-  #frameCluster: string | undefined;
 
-  constructor(file: string, timestamps: TimestampReader, recogniser: Recogniser, writer: PageWriter, depth?: number) {
-    super({ file, timestamps, content: false, onRecord: (record) => this.#parsed(record) });
-    this.#file = file;
+  constructor(
+    recogniser: Recogniser,
+    ...[file, timestamps, writer, depth]: ConstructorParameters<typeof ParsingReader>
+  ) {
+    super(file, timestamps, writer, depth);
     this.#recogniser = recogniser;
-    this.#writer = writer;
     this.splitter = new SkimmingSplitter(this, recogniser.kernel, depth);
   }
 
   protected override parse(frame: Frame, cluster: string | undefined) {
-    this.#frameCluster = cluster;
+    this.frameCluster = cluster;
     const { skimmed, lines } = this.splitter;
     if (lines > 0) this.#take(lines);
     else if (this.#recogniser.recognise(skimmed, cluster)) this.#take(1);
@@ -48,13 +84,13 @@ export class IndexingReader extends RecordReader {
     return recognised;
   }
 
-  /** Takes the entries that the kernel has left. If there are several, the frame is that many lines. */
+  /** Takes the rows that the kernel has left. If there are several, the frame is that many lines. */
   #take(count: number): void {
     const { current, contents } = this;
     const { words, floats, run, entry } = this.#recogniser.kernel;
     const { dialect, cluster } = this.#recogniser.origin;
     const end = run + count * Word.count;
-    this.#writer.add(count === 1 ? entry : words.subarray(run, end), current, this.#frameCluster, contents.verbatim);
+    this.writer.add(count === 1 ? entry : words.subarray(run, end), current, this.frameCluster, contents.verbatim);
     const times = this.#lastTimes && this.#lastTimes.cluster === cluster ? this.#lastTimes : this.#timesOf(cluster);
     if (count > 1) current.multiline = false;
     for (let at = run; at < end; at += Word.count) {
@@ -72,7 +108,7 @@ export class IndexingReader extends RecordReader {
   #timesOf(cluster: string | undefined): Times {
     // One literal: a spread gives each a new shape, and `#take` is then compiled again for every range.
     this.#lastTimes = computedOnce(this.#times, cluster, () => ({
-      file: this.#file,
+      file: this.file,
       cluster,
       earliest: Infinity,
       latest: -Infinity,
@@ -82,22 +118,20 @@ export class IndexingReader extends RecordReader {
     return this.#lastTimes;
   }
 
-  #parsed(record: AuditRecord): void {
-    this.#surveyor.add(record);
-    this.#writer.add(this.#recogniser.learn(record), this.current, this.#frameCluster, this.contents.verbatim);
+  protected override parsed(record: AuditRecord, row: ParsedRow): void {
+    this.#recogniser.learn(record, row);
+    super.parsed(record, row);
   }
 
-  /** The failed writes are left to the index. */
-  finish(): { facts: RecordFacts; index: IndexPage[] } {
-    const facts = { ...this.#surveyor.finish(), failures: [] };
-    facts.namespaces = [...new Set([...facts.namespaces, ...this.#recogniser.kernel.namespaces.splice(0)])].slice(
-      0,
-      MOST_NAMES,
-    );
-    for (const { second: _, seconds, ...times } of this.#times.values()) {
-      facts.activity.push({ ...times, seconds: runsOf(seconds) });
-    }
-    return { facts: { ...facts, activity: joinActivity(facts.activity) }, index: this.#writer.finish() };
+  override finish(): { facts: RecordFacts; index: IndexPage[] } {
+    const { facts, index } = super.finish();
+    const namespaces = [...new Set([...facts.namespaces, ...this.#recogniser.kernel.namespaces.splice(0)])];
+    const skimmed = [...this.#times.values()].map(({ second: _, seconds, ...times }) => ({
+      ...times,
+      seconds: runsOf(seconds),
+    }));
+    const activity = joinActivity([...facts.activity, ...skimmed]);
+    return { facts: { ...facts, namespaces: namespaces.slice(0, MOST_NAMES), activity }, index };
   }
 }
 

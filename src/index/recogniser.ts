@@ -5,9 +5,9 @@
 import { computedOnce } from '../audit/collections.js';
 import { isAnswered } from '../audit/event.js';
 import { isNamespace } from '../audit/object.js';
-import { hashText, type Summary, summarise, Trait } from '../plan/row.js';
+import { CLIENT_TRAITS, hashText, type ParsedRow, Trait } from '../plan/row.js';
 import type { AuditRecord } from '../records/record.js';
-import { Found, Meaning, Word } from './kernel/slots.js';
+import { Found, Meaning } from './kernel/slots.js';
 import type { Kernel } from './kernel.js';
 
 type Origin = Pick<AuditRecord, 'dialect' | 'cluster'>;
@@ -16,8 +16,6 @@ export class Recogniser {
   readonly kernel: Kernel;
   readonly #origins: Origin[] = [];
   readonly #originNumbers = new Map<string, number>();
-  readonly #entry = new Int32Array(Word.count);
-  readonly #floats = new Float64Array(this.#entry.buffer);
   #wrapperCluster: string | undefined;
   #seed = 0;
   /** Whether the kernel's findings are of the record that will be parsed next. */
@@ -47,63 +45,44 @@ export class Recogniser {
     return origin > 0;
   }
 
-  /** Takes each record that was parsed, and returns its entry. */
-  learn(record: AuditRecord): Int32Array {
-    const { auditID, object, subresource, verb, code, failure, dryRun } = record.event;
-    const summary = summarise(record);
-    const kind = hashText(
-      `${record.cluster} ${object.group} ${object.resource} ${subresource} ${verb} ${code} ${dryRun}`,
-    );
-    if (this.#described && !dryRun) this.#explain(record, summary, kind);
-    this.#described = false;
-
-    const entry = this.#entry;
-    this.#floats[Word.time / 2] = summary.time;
-    entry[Word.traits] = summary.traits;
-    entry[Word.kind] = kind;
-    entry[Word.resource] = summary.resource;
-    entry[Word.user] = summary.user;
-    entry[Word.client] = summary.client;
-    entry[Word.namespace] = summary.namespace;
-    entry[Word.name] = summary.name;
-    entry[Word.auditID] = hashText(auditID);
-    entry[Word.answer] = hashText(failure?.cause ?? '');
-    return entry;
-  }
-
-  /** Tells the kernel what its hashes mean, if it has read the time, name and namespace as the dialect did. */
-  #explain({ dialect, cluster, event }: AuditRecord, summary: Summary, kind: number): void {
+  /** Tells the kernel what its hashes mean, if it has read this record's time, name and namespace as the dialect did. */
+  learn({ dialect, cluster, event }: AuditRecord, row: ParsedRow): void {
     const { exports, words, floats, found } = this.kernel;
+    const described = this.#described;
+    this.#described = false;
     const which = (hash: number, ...places: Found[]) => places.find((place) => words[found + place] === hash);
-    const name = which(summary.name, Found.none, Found.inner, Found.outer);
-    const namespace = which(summary.namespace, Found.none, Found.outer);
-    const direct = floats[(found + Found.time) / 2] === summary.time && (dialect === 'native' || dialect === 'GKE');
-    if (!direct || name === undefined || namespace === undefined) return;
+    const name = which(row.name, Found.none, Found.inner, Found.outer);
+    const namespace = which(row.namespace, Found.none, Found.outer);
+    const direct = floats[(found + Found.time) / 2] === row.end && (dialect === 'native' || dialect === 'GKE');
+    if (!described || event.dryRun || !direct || name === undefined || namespace === undefined) return;
 
-    // GKE gives the HTTP code only through the message, so another request of this kind may not be a 404.
-    const mayFail = dialect === 'GKE' && event.failure && summary.traits & Trait.write ? Trait.failedWrite : 0;
-    const traits = (summary.traits & ~(Trait.byComponent | Trait.terminating)) | mayFail;
+    const traits = row.traits & ~(CLIENT_TRAITS | Trait.terminating);
     const answered = isAnswered(event);
+    // GKE gives even the HTTP code only through the message.
+    const failed = dialect === 'GKE' ? event.failure !== undefined : (traits & Trait.failedWrite) !== 0;
     const origin = computedOnce(this.#originNumbers, `${dialect} ${cluster}`, () =>
       this.#origins.push({ dialect, cluster }),
     );
-    let at = exports.remember(Found.kind) / 4;
-    words[at + Meaning.traits] = traits;
-    words[at + Meaning.ifDeleting] = traits & Trait.edit ? Trait.terminating : 0;
-    words[at + Meaning.first] = kind;
-    words[at + Meaning.second] = summary.resource;
-    words[at + Meaning.name] = name;
-    words[at + Meaning.namespace] = namespace;
-    words[at + Meaning.listed] = !answered ? Found.none : isNamespace(event.object) ? name : namespace;
-    words[at + Meaning.origin] = origin;
-    words[at + Meaning.isDelete] = Number(event.verb.startsWith('delete'));
-    words[at + Meaning.isFailure] = traits & Trait.failedWrite;
+    if (failed) exports.describeAnswer();
+    for (const hash of failed ? [Found.kind, Found.answer] : [Found.kind]) {
+      const at = exports.remember(hash) / 4;
+      words[at + Meaning.traits] = traits;
+      words[at + Meaning.ifDeleting] = traits & Trait.edit ? Trait.terminating : 0;
+      words[at + Meaning.first] = row.kind;
+      words[at + Meaning.second] = row.resource;
+      words[at + Meaning.name] = name;
+      words[at + Meaning.namespace] = namespace;
+      words[at + Meaning.listed] = !answered ? Found.none : isNamespace(event.object) ? name : namespace;
+      words[at + Meaning.origin] = origin;
+      words[at + Meaning.isDelete] = Number(event.verb.startsWith('delete'));
+      words[at + Meaning.isFailure] = Number(failed);
+    }
     // A Surveyor lists only the users of answered requests.
     if (!answered) return;
-    at = exports.remember(Found.client) / 4;
-    words[at + Meaning.traits] = summary.traits & Trait.byComponent;
-    words[at + Meaning.ifDeleting] = summary.traits & Trait.byComponent ? 0 : Trait.terminating;
-    words[at + Meaning.first] = summary.user;
-    words[at + Meaning.second] = summary.client;
+    const at = exports.remember(Found.client) / 4;
+    words[at + Meaning.traits] = row.traits & CLIENT_TRAITS;
+    words[at + Meaning.ifDeleting] = row.traits & Trait.byComponent ? 0 : Trait.terminating;
+    words[at + Meaning.first] = row.user;
+    words[at + Meaning.second] = row.client;
   }
 }

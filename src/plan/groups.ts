@@ -1,41 +1,57 @@
+/** Two ways of keeping little of many rows. */
 import { computedOnce } from '../audit/collections.js';
-import type { AuditEvent } from '../audit/event.js';
-import type { Loader } from '../index/loader.js';
-import type { Place, RecordIndex } from '../index/rows.js';
-import { hashPair } from './row.js';
+import { hashPair, type Row } from './row.js';
 
-/** The first may turn out to be flawed. */
+/** Requests that differ only in their times. One is parsed, and stands for the rest. */
+export interface AlikeRows {
+  /** The numbers of the first few, since a record may turn out not to parse. */
+  samples: number[];
+  /** When each ended. */
+  times: number[];
+}
+
 const SAMPLES = 2;
 
-/** Requests that differ only in their times. One of each group is parsed, and stands for the rest. */
-export class Groups {
-  readonly #index: RecordIndex;
-  readonly #groups = new Map<number, { places: Place[]; times: number[] }>();
+export class AlikeGroups {
+  readonly #groups = new Map<number, AlikeRows>();
 
-  constructor(index: RecordIndex) {
-    this.#index = index;
+  /** Rows are alike when they share their kind, their user and these two hashes. */
+  add({ number, end, kind, user }: Row, first: number, second: number): void {
+    const key =
+      hashPair(hashPair(kind, user), hashPair(first, second)) * 2 ** 23 +
+      (hashPair(hashPair(second, kind), hashPair(user, first)) >> 7);
+    const { samples, times } = computedOnce(this.#groups, key, () => ({ samples: [], times: [] }));
+    if (times.push(end) <= SAMPLES) samples.push(number);
   }
 
-  /** Takes the entry that is being visited. Four hashes tell its group. */
-  add(time: number, a: number, b: number, c: number, d: number): void {
-    const key = hashPair(hashPair(a, b), hashPair(c, d)) * 2 ** 23 + (hashPair(hashPair(d, b), hashPair(c, a)) >> 7);
-    const { places, times } = computedOnce(this.#groups, key, () => ({ places: [], times: [] }));
-    if (times.push(time) <= SAMPLES) places.push(this.#index.place());
+  get all(): AlikeRows[] {
+    return [...this.#groups.values()];
+  }
+}
+
+const BATCH_BYTES = 512 * 1024;
+
+/** Packs whole groups of rows into batches that are small enough to parse at once. */
+export class Batches {
+  readonly #groups = new Map<number, { numbers: number[]; bytes: number }>();
+
+  add(key: number, { number, bytes }: Row): void {
+    const group = computedOnce(this.#groups, key, () => ({ numbers: [], bytes: 0 }));
+    group.numbers.push(number);
+    group.bytes += bytes;
   }
 
-  async load(loader: Loader): Promise<{ sample: AuditEvent; times: number[] }[]> {
-    const loaded: { sample: AuditEvent; times: number[] }[] = [];
-    let waiting = [...this.#groups.values()];
-    for (let attempt = 0; attempt < SAMPLES; attempt++) {
-      const at = new Map(
-        waiting.flatMap((group) => group.places.slice(attempt, attempt + 1).map((place) => [place, group])),
-      );
-      await loader.load([...at.keys()], {}, (sample, place) => {
-        loaded.push({ sample, times: at.get(place)?.times.slice(attempt) ?? [] });
-        at.delete(place);
-      });
-      waiting = [...at.values()];
+  get all(): number[][] {
+    const batches: number[][][] = [];
+    let size = BATCH_BYTES;
+    for (const { numbers, bytes } of this.#groups.values()) {
+      if (size >= BATCH_BYTES) {
+        batches.push([]);
+        size = 0;
+      }
+      batches.at(-1)?.push(numbers);
+      size += bytes;
     }
-    return loaded;
+    return batches.map((groups) => groups.flat());
   }
 }

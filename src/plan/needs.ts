@@ -1,3 +1,4 @@
+/** What a rule reads, as plain data. The plan and the SQL both follow from it. */
 import type { Cause } from '../audit/failure.js';
 
 /**
@@ -25,27 +26,42 @@ export type Candidate =
    */
   | { kind: 'surplus'; seconds: number };
 
-/** What a rule wants of a refusal, besides the requests on its object. */
+/** A shape of history without which a rule cannot fire on a failed write. Rows are enough to tell it. */
+export type Screen =
+  /** The client did not send the same write again, with success, within the window. */
+  | 'not-retried'
+  /** The same, of a patch whose message is not logged, so that its cause is a guess. */
+  | 'unexplained-patch'
+  /** The object was deleted before, and not made again since. */
+  | 'after-delete'
+  /** Another client, or another run of this one, made the object within seconds. */
+  | 'near-create'
+  /** This client made the object, and soon failed on some other write for a reason that a handler does not expect. */
+  | 'own-create-then-failure'
+  /** This client was answered 5xx for a create of the object. */
+  | 'after-server-error';
+
+/** What a rule wants of a failed write, besides the requests on its object and the writes to its Namespace. */
 export type Context =
   /** Every write to each Service that ever asked for or held the refused port. */
   | 'port-holders'
   /** The API server's own writes that failed while it handled the request. */
   | 'server-requests'
-  /** Whatever its user sent in the seconds after it. */
-  | 'next-steps';
+  /** Whatever its client sent in the seconds after it. */
+  | 'next-steps'
+  /** Every other write that its namespace's quotas refused, and the times of all writes of those resources. */
+  | 'quota-rivals';
 
-/** What a rule reads, as plain data. What is surveyed, what is fetched and what SQL asks for all follow from it. */
+export interface FailureNeeds {
+  /** Without one, the rule is shown every failed write with this cause. */
+  screen?: Screen;
+  context?: Context[];
+}
+
 export interface Needs {
-  /** Writes that failed for these causes, each with the requests on its object and on its Namespace, and this context. */
-  failures?: Partial<Record<Cause, Context[]>>;
+  failures?: Partial<Record<Cause, FailureNeeds>>;
   /** The requests on these objects, with their bodies. */
   candidates?: Candidate[];
 }
 
-export function joinNeeds(all: readonly Needs[]): Required<Needs> {
-  const failures: Needs['failures'] = {};
-  for (const [cause, context] of all.flatMap((needs) => Object.entries(needs.failures ?? {}) as [Cause, Context[]][])) {
-    failures[cause] = [...new Set([...(failures[cause] ?? []), ...context])];
-  }
-  return { failures, candidates: [...new Set(all.flatMap((needs) => needs.candidates ?? []))] };
-}
+export const candidatesOf = (all: readonly Needs[]) => [...new Set(all.flatMap((needs) => needs.candidates ?? []))];

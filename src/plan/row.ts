@@ -1,55 +1,118 @@
+/** A row is the little that planning needs of a record. The kernel makes most rows, and `rowOf` those of parsed records. */
 import { clientKey } from '../audit/client.js';
+import type { Span } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
-import { createdObject, isAnswered, succeeded } from '../audit/event.js';
-import { isService } from '../audit/object.js';
+import {
+  changesState,
+  createdObject,
+  isAnswered,
+  isFailedWrite,
+  isRefusal,
+  isWriteVerb,
+  succeeded,
+} from '../audit/event.js';
+import { CAUSE_LABELS, type Cause } from '../audit/failure.js';
+import { qualifiedResource } from '../audit/kinds.js';
+import type { ObjectRef } from '../audit/object.js';
+import { stopsOnError } from '../audit/programs.js';
 import { isRoutineTarget } from '../audit/routine.js';
-import { changesState, isFailedWrite } from '../excerpt/selection.js';
 import type { AuditRecord } from '../records/record.js';
 
+/** The bits of a row's `traits`. Those above them number its cause. */
 export enum Trait {
   answered = 1 << 0,
   /** Answered, with a verb that changes state. */
   write = 1 << 1,
-  failedWrite = 1 << 2,
+  /** A write that was received, at a stage that has no answer yet. */
+  pending = 1 << 2,
+  failedWrite = 1 << 3,
+  /** A failed write that the summary counts. */
+  refusal = 1 << 4,
   /** A write that succeeded, and is neither a dry run nor on a routine target. */
-  landed = 1 << 3,
-  /** Such a write that made its object or may have, or a create that was answered 5xx. */
-  mayCreate = 1 << 4,
-  /** These three are kinds of such writes: an update or a patch of what was there, a delete, and a create with no name. */
-  edit = 1 << 5,
-  delete = 1 << 6,
-  nameless = 1 << 7,
-  deleteCollection = 1 << 8,
-  routine = 1 << 9,
-  subresource = 1 << 10,
-  service = 1 << 11,
-  hasResponse = 1 << 12,
-  terminating = 1 << 13,
-  byComponent = 1 << 14,
-  patch = 1 << 15,
+  landed = 1 << 5,
+  /** A landed write that made its object or may have, or a create that was answered 5xx. */
+  mayCreate = 1 << 6,
+  /** These three are kinds of landed write: an update or a patch of what was there, a delete, and a create with no name. */
+  edit = 1 << 7,
+  delete = 1 << 8,
+  nameless = 1 << 9,
   /** A get that was answered 404, and is not on a routine target. */
-  missed = 1 << 16,
+  missed = 1 << 10,
+  /** These four are verbs, whatever the answer. */
+  create = 1 << 11,
+  update = 1 << 12,
+  patch = 1 << 13,
+  deleteCollection = 1 << 14,
+  routine = 1 << 15,
+  dryRun = 1 << 16,
+  subresource = 1 << 17,
+  status = 1 << 18,
+  hasRequest = 1 << 19,
+  hasResponse = 1 << 20,
+  /** The response has a deletionTimestamp. */
+  terminating = 1 << 21,
+  /** A failed write whose message is not logged, and one that a cluster quota refused. */
+  noMessage = 1 << 22,
+  clusterQuota = 1 << 23,
+  /** These two are of the client. A tool ends its run on a refused write. */
+  byComponent = 1 << 24,
+  byTool = 1 << 25,
 }
 
-/** The requests that have any of these traits or are on any of these objects, by `hashObject`. */
-export interface Preselection {
-  traits?: number;
-  objects?: Iterable<number>;
-}
+export const CLIENT_TRAITS = Trait.byComponent | Trait.byTool;
 
-/** A request in a few numbers. The texts are hashed, so two that look equal may differ: it serves only to preselect. */
-export interface Summary {
-  /** When it ended. */
-  readonly time: number;
+const CAUSE_SHIFT = 26;
+const CAUSES = [undefined, ...Object.keys(CAUSE_LABELS)] as (Cause | undefined)[];
+
+/** Texts are given by `hashText`. */
+export interface Row {
+  /** Its place among all the rows of the log. */
+  readonly number: number;
+  readonly start: number;
+  readonly end: number;
   readonly traits: number;
+  /** Equal for requests of one cluster, resource, verb and answer. */
+  readonly kind: number;
+  /** With its API group. */
   readonly resource: number;
   readonly namespace: number;
   readonly name: number;
   readonly user: number;
   readonly client: number;
+  /** Given for a failed write only. */
+  readonly auditID: number;
+  /** The length of its record. */
+  readonly bytes: number;
 }
 
-/** Four characters at a time, and cut to fit a small integer. Only the empty text gives 0. */
+/** What a record says of its row. The rest follows from where it stands. */
+export type ParsedRow = Omit<Row, 'number' | 'bytes'>;
+
+/** The rows that have any of these traits, are on any of these objects, or end in any of these spans. More may pass. */
+export interface RowFilter {
+  traits?: number;
+  /** By `hashObject`. */
+  objects?: Iterable<number>;
+  /** In order, and apart. */
+  during?: readonly Span[];
+}
+
+export interface Rows {
+  /** In the order of their numbers. A row is valid only during its visit: keep its `copyOf`. */
+  each(filter: RowFilter, visit: (row: Row) => void): void;
+}
+
+export function copyOf(row: Row): Row {
+  const { number, start, end, traits, kind, resource, namespace, name, user, client, auditID, bytes } = row;
+  return { number, start, end, traits, kind, resource, namespace, name, user, client, auditID, bytes };
+}
+
+export const has = ({ traits }: Row, all: number) => (traits & all) === all;
+export const hasAny = ({ traits }: Row, any: number) => (traits & any) !== 0;
+export const causeOf = ({ traits }: Row) => CAUSES[traits >>> CAUSE_SHIFT];
+export const byStart = (a: Row, b: Row) => a.start - b.start;
+
+/** Four characters at a time, and cut to fit a small integer. Only the empty text gives 0. The kernel has the same. */
 export function hashText(text: string): number {
   let hash = 0;
   for (let at = 0; at < text.length; at += 4) {
@@ -66,48 +129,78 @@ export function hashPair(a: number, b: number): number {
   return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 2;
 }
 
-/** The same in every cluster and API group. */
-export function hashObject({ resource, namespace, name }: Pick<Summary, 'resource' | 'namespace' | 'name'>): number {
-  return hashPair(hashPair(resource, namespace), name);
+type ObjectHashes = Pick<Row, 'resource' | 'namespace' | 'name'>;
+
+export const hashCollection = ({ resource, namespace }: Omit<ObjectHashes, 'name'>) => hashPair(resource, namespace);
+/** The same in every cluster. Among many objects, a few share one. */
+export const hashObject = (row: ObjectHashes) => hashPair(hashCollection(row), row.name);
+
+export function hashesOf(object: ObjectRef): ObjectHashes {
+  const { namespace, name } = object;
+  return { resource: hashText(qualifiedResource(object)), namespace: hashText(namespace), name: hashText(name) };
 }
 
-function traitsOf({ event, hasResponse }: AuditRecord): number {
-  const { verb, code } = event;
+/** The `hashObject` of the Namespace that a row is in, and of the requests on its collection that name no object. */
+export const hashNamespace = ({ namespace }: Row) =>
+  hashObject({ resource: NAMESPACES, namespace: 0, name: namespace });
+export const hashUnnamed = (row: Row) => hashPair(hashCollection(row), 0);
+
+export const NAMESPACES = hashText('namespaces');
+export const SERVICES = hashText('services');
+
+function traitsOf({ dialect, event, hasRequest, hasResponse }: AuditRecord): number {
+  const { verb, code, failure, dryRun, subresource, client } = event;
   const write = isAnswered(event) && changesState(verb);
   const routine = isRoutineTarget(event);
-  const counts = write && !routine && !event.dryRun;
+  const counts = write && !routine && !dryRun;
   const landed = counts && succeeded(event);
-  const mayCreate = landed ? createdObject(event) || verb === 'patch' : counts && verb === 'create' && code >= 500;
+  // GKE logs no code, so any of its patches may have been an apply that made the object.
+  const mayCreate = landed
+    ? createdObject(event) || (verb === 'patch' && dialect === 'GKE')
+    : counts && verb === 'create' && code >= 500;
+  const when = (holds: unknown, trait: number) => (holds ? trait : 0);
   return (
-    (isAnswered(event) ? Trait.answered : 0) |
-    (write ? Trait.write : 0) |
-    (isFailedWrite(verb, code) ? Trait.failedWrite : 0) |
-    (landed ? Trait.landed : 0) |
-    (mayCreate ? Trait.mayCreate : 0) |
-    (mayCreate && event.object.name === '' ? Trait.nameless : 0) |
-    (landed && (verb === 'update' || verb === 'patch') && code !== 201 ? Trait.edit : 0) |
-    (landed && verb === 'delete' ? Trait.delete : 0) |
-    (verb === 'deletecollection' ? Trait.deleteCollection : 0) |
-    (verb === 'patch' ? Trait.patch : 0) |
-    (verb === 'get' && code === 404 && !routine ? Trait.missed : 0) |
-    (routine ? Trait.routine : 0) |
-    (event.subresource === '' ? 0 : Trait.subresource) |
-    (isService(event.object) ? Trait.service : 0) |
-    (hasResponse ? Trait.hasResponse : 0) |
-    (event.body?.terminating ? Trait.terminating : 0) |
-    (isKubernetesComponent(event.client) ? Trait.byComponent : 0)
+    when(isAnswered(event), Trait.answered) |
+    when(write, Trait.write) |
+    when(!isAnswered(event) && isWriteVerb(verb), Trait.pending) |
+    when(isFailedWrite(verb, code), Trait.failedWrite | (CAUSES.indexOf(failure?.cause) << CAUSE_SHIFT)) |
+    when(isRefusal(event), Trait.refusal) |
+    when(landed, Trait.landed) |
+    when(mayCreate, Trait.mayCreate) |
+    when(landed && (verb === 'update' || verb === 'patch') && code !== 201, Trait.edit) |
+    when(landed && verb === 'delete', Trait.delete) |
+    when(mayCreate && event.object.name === '', Trait.nameless) |
+    when(verb === 'get' && code === 404 && !routine, Trait.missed) |
+    when(verb === 'create', Trait.create) |
+    when(verb === 'update', Trait.update) |
+    when(verb === 'patch', Trait.patch) |
+    when(verb === 'deletecollection', Trait.deleteCollection) |
+    when(routine, Trait.routine) |
+    when(dryRun, Trait.dryRun) |
+    when(subresource, Trait.subresource) |
+    when(subresource === 'status', Trait.status) |
+    when(hasRequest, Trait.hasRequest) |
+    when(hasResponse, Trait.hasResponse) |
+    when(event.body?.terminating, Trait.terminating) |
+    when(isFailedWrite(verb, code) && !failure?.messageLogged, Trait.noMessage) |
+    when(failure?.quota?.resource === 'clusterresourcequotas', Trait.clusterQuota) |
+    when(isKubernetesComponent(client), Trait.byComponent) |
+    when(stopsOnError(client), Trait.byTool)
   );
 }
 
-export function summarise(record: AuditRecord): Summary {
-  const { end, object, client } = record.event;
+export function rowOf(record: AuditRecord): ParsedRow {
+  const { auditID, start, end, object, subresource, verb, code, client } = record.event;
+  const traits = traitsOf(record);
+  const ofRequest = traits & ~(CLIENT_TRAITS | Trait.terminating);
   return {
-    time: end,
-    traits: traitsOf(record),
-    resource: hashText(object.resource),
-    namespace: hashText(object.namespace),
-    name: hashText(object.name),
+    start,
+    end,
+    traits,
+    kind: hashText(`${record.cluster} ${qualifiedResource(object)} ${subresource} ${verb} ${code} ${ofRequest}`),
+    ...hashesOf(object),
     user: hashText(client.user),
     client: hashText(clientKey(client)),
+    auditID: hashText(auditID),
   };
 }

@@ -4,17 +4,10 @@ import { GKE_SERVICE, readGke } from './gke.js';
 import { type Fields, fields, text } from './json.js';
 import { isNative, readNative } from './native.js';
 import { fromOcsf, isOcsf } from './ocsf.js';
-import type { AuditRecord, Surroundings, Unusable } from './record.js';
+import type { AuditRecord, Reading, Surroundings, Unusable } from './record.js';
 import { columnsOfEntry, columnsOfEvent, lackedByEntry, lackedByEvent } from './required-fields.js';
 import { isResultRow, readResultRow } from './result-row.js';
 import { fromRow, isRecordKey, rowWithin } from './table-rows.js';
-
-/** An entry of another Google Cloud service. */
-export interface Foreign {
-  service: string;
-}
-
-export type Reading = AuditRecord | Unusable | Foreign;
 
 const LOCAL_TIMES: Unusable = {
   unusable: { kind: 'local-time', reason: 'times are in an unnamed local zone; export them as UTC' },

@@ -19,6 +19,11 @@ export interface AuditRecord {
   slice?: Slice | undefined;
 }
 
+/** A row of a query's result that says something of the whole log, and is no request. */
+export interface Header extends Pick<AuditRecord, 'dialect' | 'cluster' | 'time'> {
+  header: Slice;
+}
+
 export interface Surroundings {
   /** As the wrapper around the record names it. */
   cluster: string | undefined;
@@ -35,3 +40,10 @@ export interface Unusable {
 }
 
 export const NO_TIME: Unusable = { unusable: { kind: 'unreadable-time', reason: 'record has no readable timestamp' } };
+
+/** An entry of another Google Cloud service. */
+export interface Foreign {
+  service: string;
+}
+
+export type Reading = AuditRecord | Header | Unusable | Foreign;

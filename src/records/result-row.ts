@@ -3,14 +3,13 @@
  * engine counted and left out. Any row may be the only one that is left of a result, so each says that it is one.
  */
 import { KubemortemError } from '../audit/error.js';
+import { isFailedWrite } from '../audit/event.js';
 import type { Gap } from '../audit/gap.js';
 import { inCluster } from '../audit/object.js';
 import { runsOf, type Slice } from '../audit/survey.js';
-import { isFailedWrite } from '../excerpt/selection.js';
-import type { Reading } from './dialects.js';
 import { parseResourceName } from './gke.js';
 import { type Fields, fields, integer, list, parseJson, text } from './json.js';
-import { type AuditRecord, NO_TIME, type Surroundings } from './record.js';
+import { type AuditRecord, NO_TIME, type Reading, type Surroundings } from './record.js';
 import { EMPTY_SLICE, RESULT_ROW } from './slice.js';
 import { ANY_SPELLING } from './table-rows.js';
 
@@ -18,7 +17,7 @@ export const RESULT_VERSION = 1;
 /** No rule looks for a key by its name any deeper in a body. */
 const DEEPEST = 12;
 
-interface Header {
+interface HeaderRow {
   /** What the items are about. Only its last member can hold a line break. */
   subject(members: number): string[];
   items: string[];
@@ -97,7 +96,7 @@ const PARTS = {
     };
   },
   total: ({ count }) => ({ declaredRows: count }),
-} satisfies Record<string, (header: Header) => Partial<Slice>>;
+} satisfies Record<string, (header: HeaderRow) => Partial<Slice>>;
 
 export type Part = keyof typeof PARTS;
 
@@ -148,12 +147,7 @@ export function readResultRow(
   const subject = (members: number) => membersOf(text(head.subject), members);
   const header = { subject, items: list(head.items).map(text), count: integer(head.count), first: time, last };
   const slice: Slice = { ...EMPTY_SLICE, ...PARTS[part as Part]({ ...header, sample: record, around }), rows: 1 };
-  const event = {
-    ...{ auditID: '', verb: '', subresource: '', resourceVersion: '', start: time, end: time, code: 0 },
-    ...{ object: { group: '', resource: '', namespace: '', name: '' }, client: { user: '\0', userAgent: '' } },
-    ...{ failure: undefined, dryRun: false, apply: false, body: undefined, source: { file: '', line: 0 } },
-  };
   const cluster = (slice.activity[0] ?? slice.logged?.[0])?.cluster;
   const dialect = integer(head.gke) > 0 ? 'GKE' : 'native';
-  return { dialect, cluster, time, event, hasRequest: false, hasResponse: false, slice };
+  return { dialect, cluster, time, header: slice };
 }

@@ -1,9 +1,10 @@
 import { WRAPPER_DEPTH } from '../audit/limits.js';
 import { rowsOf } from './azure-tables.js';
 import { clusterAround } from './cluster.js';
-import { type Reading, readRecord } from './dialects.js';
+import { readRecord } from './dialects.js';
 import { originalOf, withoutOriginal } from './elastic.js';
 import { type Fields, fields, isFields, parseJson, text } from './json.js';
+import type { Reading } from './record.js';
 import { mentionsRecord } from './signs.js';
 import { TimestampReader } from './timestamps.js';
 

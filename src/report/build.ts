@@ -1,5 +1,5 @@
 import { type AuditEvent, isRefusedWrite } from '../audit/event.js';
-import type { WriteTimes } from '../audit/survey.js';
+import type { CountedRefusals, WriteTimes } from '../audit/survey.js';
 import type { Coverage } from '../coverage/log-coverage.js';
 import type { Assessment } from '../findings/assess.js';
 import { findingsOfWrites, refusalsOf } from '../findings/fates.js';
@@ -27,6 +27,8 @@ export interface Examination {
   assessments: Assessment[];
   /** Gets that keep failing on an object which their client used to write. */
   missedReads: AuditEvent[];
+  /** The refusals that are not judged: those on routine targets, and those that the log does not hold. */
+  counted: CountedRefusals[];
   /** Of the writes that contended for the quotas in those. */
   writeTimes: WriteTimes[];
 }
@@ -46,8 +48,8 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
     }))
     .sort((a, b) => byGravity(a, b) || b.findings.length - a.findings.length);
   const failedWrites = failedWritesOf(examination, (request) => scope.filter.showsRequest(request));
-  const covered = coverageOf(log, coverage, platform);
-  const refusals = refusalsOf(log, coverage.survey, reported);
+  const covered = coverageOf(examination, platform);
+  const refusals = refusalsOf(log, examination.counted, reported);
   const refusedWrites = refusals.reduce(
     (sum, { sample, times }) => sum + (isRefusedWrite(sample) ? times.length : 0),
     0,

@@ -5,9 +5,9 @@ import type { SourceFile } from '../audit/survey.js';
 import type { Coverage as Covered } from '../coverage/log-coverage.js';
 import { recordsLeftOut } from '../excerpt/query-results.js';
 import { SILENCE_NEEDED } from '../findings/confidence.js';
-import type { Log } from '../history/log.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration, toTimestamp } from '../text/time.js';
+import type { Examination } from './build.js';
 import { type Platform, readsAdvice } from './export-advice.js';
 import { describeSkipped, gapOf } from './gaps.js';
 import type { Coverage, CoverageNote, SourceSummary } from './types.js';
@@ -124,13 +124,15 @@ function notesOf(coverage: Omit<Coverage, 'notes'>, covered: Covered, platform: 
   return notes.filter((note) => note !== false);
 }
 
-export function coverageOf(log: Log, covered: Covered, platform: Platform): Coverage {
+export function coverageOf({ log, coverage: covered, counted }: Examination, platform: Platform): Coverage {
   const { extents, survey } = covered;
   const serviceWrites = survey.logged.filter(
     ({ resource, verb, successes }) =>
       resource === 'services' && successes && ['create', 'update', 'patch'].includes(verb),
   );
-  const refusals = log.events.filter((event) => isRefusedWrite(event) && !isRoutineTarget(event));
+  const refusals = [...log.events, ...counted.map(({ sample }) => sample)].filter(
+    (event) => isRefusedWrite(event) && !isRoutineTarget(event),
+  );
   const files = survey.files.toSorted((a, b) => compareText(a.name, b.name));
   const spans = groupBy([...survey.activity, ...survey.slices], ({ file }) => file);
   const gaps = groupsOf(covered.gaps, ({ kind, unknownLength }) => `${kind} ${unknownLength}`).flatMap((same) =>

@@ -84,11 +84,7 @@ function sliceFor(assessments: readonly Assessment[], { log, coverage }: Examina
   const cut = histories.filter(({ events }) => events.length > 2 * ENDS);
   if (cut.length > 0) {
     const wanted = rulesByObject(assessments);
-    const sliced = new Log(
-      [...slice],
-      histories.map(({ object }) => object),
-      log.window,
-    );
+    const sliced = new Log([...slice], log.window);
     const again = assess(findOnFailures(sliced), {
       coverage,
       context: log.context,

@@ -17,7 +17,7 @@ export const createDuringDelete = onRefusal({
     'client-go': 'This client is client-go, where apierrors.IsAlreadyExists is true for a terminating object too.',
   },
   contended: 'object',
-  needs: { failures: { 'being-deleted': [], 'already-exists': [] } },
+  needs: { failures: { 'being-deleted': {}, 'already-exists': { screen: 'after-delete' } } },
   judge(episode, log) {
     const { history, last, first, landing } = episode;
     const deletion = history.endingBefore(first);

@@ -46,7 +46,7 @@ export const createRace = onRefusal({
       'This client is client-go: return the error so that the request is queued again, and let the next pass read the object.',
   },
   contended: 'object',
-  needs: { failures: { 'already-exists': [] } },
+  needs: { failures: { 'already-exists': { screen: 'near-create' } } },
   judge(episode) {
     const { first, history, stopped } = episode;
     if (!isCreate(first) || ignoresOnPurpose(episode)) return undefined;

@@ -1,5 +1,4 @@
 import { MISSED_READS } from '../history/missed-reads.js';
-import { joinNeeds } from '../plan/needs.js';
 import { applyConflict } from './apply-conflict.js';
 import { conflictAbandoned } from './conflict-abandoned.js';
 import { conflictMisreadAsExists } from './conflict-misread-as-exists.js';
@@ -41,4 +40,4 @@ export const RULES = [
 
 export type RuleID = (typeof RULES)[number]['id'];
 
-export const NEEDS = joinNeeds([...RULES.map(({ needs }) => needs), MISSED_READS]);
+export const NEEDS = [...RULES.map(({ needs }) => needs), MISSED_READS];

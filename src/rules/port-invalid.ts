@@ -12,7 +12,7 @@ export const portInvalid = onRefusal({
     'client-go': 'This client is client-go: when apierrors.IsInvalid, report it in the status and do not requeue.',
   },
   contended: 'port',
-  needs: { failures: { 'port-invalid': [], 'port-taken': [] } },
+  needs: { failures: { 'port-invalid': {}, 'port-taken': {} } },
   judge(episode) {
     const { claim, validRange } = episode.failure;
     const twice = episode.cause === 'port-taken' && claim !== undefined && episode.last.body?.asked?.repeated === claim;

@@ -41,7 +41,7 @@ export const retryHitsOwnObject = onRefusal({
     'client-go': 'This client is client-go: use controllerutil.CreateOrUpdate, or client.IgnoreAlreadyExists.',
   },
   contended: 'object',
-  needs: { failures: { 'already-exists': [] } },
+  needs: { failures: { 'already-exists': { screen: 'own-create-then-failure' } } },
   judge(episode, log) {
     const { streak } = episode;
     const [first] = streak;

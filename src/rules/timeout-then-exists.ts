@@ -13,7 +13,7 @@ export const timeoutThenExists = onRefusal({
     python: 'This client is Python: on a 409 whose reason is AlreadyExists, call read_namespaced_* before giving up.',
   },
   contended: 'object',
-  needs: { failures: { 'already-exists': [] } },
+  needs: { failures: { 'already-exists': { screen: 'after-server-error' } } },
   judge(episode, log) {
     const { history, streak } = episode;
     const [first] = streak;

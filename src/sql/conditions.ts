@@ -33,9 +33,9 @@ export const causedBy = (...causes: Cause[]) =>
   causes.length === 0 ? 'FALSE' : `(${FAILED_WRITE} AND ${anyOf(causes.map((cause) => CAUSES[cause] ?? 'TRUE'))})`;
 
 /** Holds for the failed writes for which some rule wants this context. */
-export function wanting({ failures = {} }: Needs, context: Context): string {
-  const causes = Object.keys(failures) as Cause[];
-  return causedBy(...causes.filter((cause) => failures[cause]?.includes(context)));
+export function wanting(needs: readonly Needs[], context: Context): string {
+  const all = needs.flatMap(({ failures = {} }) => Object.entries(failures));
+  return causedBy(...new Set(all.flatMap(([cause, own]) => (own.context?.includes(context) ? (cause as Cause) : []))));
 }
 
 function onTarget(sql: Dialect, { group, resource, subresource, verb }: Target): string {

@@ -1,8 +1,6 @@
 /** A table in Trino as a source. The engine is asked once, and its result is then read like any export. */
 import { KubemortemError } from '../audit/error.js';
-import type { LogSource } from '../excerpt/excerpt.js';
-import { openFiles, type ReadOptions } from '../excerpt/open.js';
-import type { Needs } from '../plan/needs.js';
+import type { Input } from '../read/inputs/input.js';
 import { text } from '../records/json.js';
 import { listed } from '../text/counts.js';
 import { type Query, statementFor } from './statement.js';
@@ -53,22 +51,7 @@ async function* resultOf(input: TrinoTable, query: Query): AsyncGenerator<string
   }
 }
 
-export async function openTrino(
-  input: TrinoTable,
-  query: Omit<Query, 'needs'>,
-  options: ReadOptions,
-): Promise<LogSource> {
-  let needs: Needs = {};
-  const result = { name: input.table, [Symbol.asyncIterator]: () => resultOf(input, { ...query, needs }) };
-  const source = await openFiles([result], options);
-  return {
-    survey(asked) {
-      needs = asked;
-      return source.survey(asked);
-    },
-    fetch: (selection) => source.fetch(selection),
-    bodies: (candidates) => source.bodies(candidates),
-    writeTimes: (scopes) => source.writeTimes(scopes),
-    close: () => source.close(),
-  };
+/** The result of the statement, as a stream that is read like any export. The engine is asked when it is first read. */
+export function resultStream(input: TrinoTable, query: Query): Input {
+  return { name: input.table, [Symbol.asyncIterator]: () => resultOf(input, query) };
 }

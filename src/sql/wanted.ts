@@ -2,7 +2,7 @@
 
 import { LOOP_REFUSALS } from '../audit/routine.js';
 import type { Selection } from '../excerpt/selection.js';
-import type { Candidate, Needs } from '../plan/needs.js';
+import { type Candidate, candidatesOf, type Needs } from '../plan/needs.js';
 import { SECOND } from '../text/time.js';
 import { anyOf, branched, joined, kept, type Steps, select } from './clauses.js';
 import { causedBy, FAILED_WRITE, REFUSED, SERVICE, SUCCEEDED, stopsOnError, WRITE, wanting } from './conditions.js';
@@ -10,7 +10,7 @@ import type { Dialect } from './dialects.js';
 import { HOUR, inPeriod, KEYS, type Key, periodOf } from './keys.js';
 
 export interface Question {
-  needs: Needs;
+  needs: readonly Needs[];
   /** In microseconds. */
   window: number;
   /** What a timeline is about. The objects that its patterns fit come whole. */
@@ -63,7 +63,7 @@ function isCandidate(candidate: Candidate): string {
 
 export function wantedKeys(sql: Dialect, question: Question): Steps {
   const { needs, window, also } = question;
-  const candidates = needs.candidates ?? [];
+  const candidates = candidatesOf(needs);
   const surplus = candidates.filter((candidate) => candidate.kind === 'surplus');
   const surplusTime = Math.max(0, ...surplus.map(({ seconds }) => seconds * SECOND)) + SKEW;
   const nextSuccess = `MIN(IF(changed AND verb <> 'delete', started, NULL)) OVER (PARTITION BY ${OBJECT}, client, subresource ORDER BY started DESC ROWS UNBOUNDED PRECEDING)`;

@@ -5,7 +5,6 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { afterAll } from 'vitest';
-import { examineLog, reportLog } from '../../src/api/report-on.ts';
 import { analyze } from '../../src/index.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -30,8 +29,6 @@ export const fileOf = (content) => join(folderOf({ input: content }), 'input');
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 export const analyzeContent = (content, options) => analyze(fileOf(content), options);
 export const analyzeEvents = (events, options) => analyzeContent(jsonLines(events), options);
-
-export const reportOn = async (source) => reportLog(await examineLog(source, {}), {}).report;
 
 export const FIXTURES = readdirSync(join(ROOT, 'fixtures'), { withFileTypes: true })
   .filter((entry) => entry.isDirectory())

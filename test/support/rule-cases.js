@@ -1,10 +1,8 @@
 // What the tables of made-up cases share.
 import { describe, expect, test } from 'vitest';
-import { readRecords } from '../../src/excerpt/open.ts';
-import { analyze, investigate } from '../../src/index.ts';
-import { memorySource } from '../../src/sources/memory.ts';
-import { analyzeContent, fileOf, folderOf, jsonLines, reportOn, verdicts } from './logs.js';
+import { analyzeContent, fileOf, folderOf, jsonLines, verdicts } from './logs.js';
 import { KUBECTL, later, portTaken, quotaConflict, request, service, staleVersion, times } from './made-up.js';
+import { oracleReport } from './oracle.js';
 
 export const SECRET = 'secrets/shop/token';
 export const WEB = 'services/shop/web';
@@ -41,14 +39,14 @@ export const reportOnFiles = (files, options) =>
   analyze(folderOf(Object.fromEntries(Object.entries(files).map(([name, all]) => [name, jsonLines(all)]))), options);
 
 /**
- * Each case is a name, a log to which an `ending` is added, and the findings. They must come from the records in memory,
- * from the file, whose source picks what to parse, and from the evidence.
+ * Each case is a name, a log to which an `ending` is added, and the findings. They must come from the oracle, from the
+ * file, of which the plan picks what to parse, and from the evidence.
  */
 export function cases(title, table, convert = (event) => event) {
   describe(title, () => {
     test.each(table)('%s', async (_, events, ...expected) => {
       const file = fileOf(jsonLines([...events, ...ending()].map((event) => convert(event))));
-      const inMemory = await reportOn(memorySource(...(await readRecords([file]))));
+      const inMemory = await oracleReport(file);
       expect(verdicts(inMemory)).toEqual(expected);
       const { report, evidence } = await investigate(file);
       expect(report.findings).toEqual(inMemory.findings);

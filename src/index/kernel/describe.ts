@@ -5,10 +5,11 @@ import { QUOTE, word } from './extent';
 import { TAIL_MASKS } from './keys';
 import { mentionsDryRun, mentionsNamespace } from './mentions';
 import { endOf, startOf } from './skim';
-import { Found, Slot } from './slots';
+import { Found, LONGEST_TOOK, Slot } from './slots';
 import { timeOf } from './time';
 
 const SLASH = 0x2f;
+const BACKSLASH = 0x5c;
 
 export const FOUND = memory.data(Found.count * 4, 16);
 /** Set when a value is spelled in a way that is not read here. */
@@ -85,9 +86,11 @@ function noteString(place: i32, slot: i32): void {
 
 function describeEvent(seed: u64): u64 {
   const time = timeOf(Slot.end);
+  const took = time - timeOf(Slot.start);
   const whole = firstByteOf(Slot.auditID) === QUOTE && firstByteOf(Slot.user) === 0x7b;
-  if (!whole || !(timeOf(Slot.start) <= time) || mentionsDryRun(Slot.requestURI)) refused = true;
+  if (!whole || !(took >= 0) || mentionsDryRun(Slot.requestURI)) refused = true;
   store<f64>(found(Found.time), time);
+  store<i32>(found(Found.took), refused ? 0 : (min<f64>(took, LONGEST_TOOK) as i32));
   noteString(Found.outer, Slot.namespace);
   noteString(Found.inner, Slot.name);
 
@@ -106,6 +109,7 @@ function describeEntry(seed: u64): u64 {
   if (Number.isNaN(time) || mentionsDryRun(Slot.labels)) refused = true;
   if (refused) return 0;
   store<f64>(found(Found.time), time);
+  store<i32>(found(Found.took), 0);
   store<i32>(found(Found.outer), 0);
   store<i32>(found(Found.inner), 0);
 
@@ -141,9 +145,33 @@ export function hashAuditID(): i32 {
   return refused ? 0 : hash;
 }
 
-/** Of all that a failure's cause is read from. */
-export function hashAnswer(): i32 {
+/** A value, less each place where these bytes stand in quotes. */
+function mixWithout(seed: u64, slot: i32, name: usize, length: usize): u64 {
+  const end = endOf(slot);
+  let from = startOf(slot);
+  if (from === 0) return rotl(seed, 7) + 1;
+  let hash = seed;
+  for (let at = find(from, QUOTE, end); length > 0 && at < end; at = find(at + 1, QUOTE, end)) {
+    const after = at + 1 + length;
+    if (after >= end || (load<u8>(after) !== QUOTE && load<u8>(after) !== BACKSLASH)) continue;
+    if (load<u8>(at + 1) !== load<u8>(name) || memory.compare(at + 1, name, length) !== 0) continue;
+    hash = mixBytes(hash, from, at);
+    from = after;
+  }
+  return mixBytes(hash, from, end);
+}
+
+/**
+ * Hashes all that a failure's cause is read from, less the object's own name, so that one refusal is much like another.
+ * A name with a space or a leading capital could be part of a message or a reason, and stays.
+ */
+export function describeAnswer(): void {
+  const place = found(load<i32>(found(Found.inner)) !== 0 ? Found.inner : Found.outer);
+  const name = load<usize>(place, 4);
+  const end = load<usize>(place, 8);
+  const plain = load<i32>(place) !== 0 && (load<u8>(name) as u32) - 0x41 >= 26 && find(name, 0x20, end) === end;
+  const length = plain ? end - name : 0;
   const native = startOf(Slot.auditID) !== 0;
-  const status = mixValue(0, native ? Slot.status : Slot.payloadStatus);
-  return (mixValue(status, native ? Slot.response : Slot.payloadResponse) >> 34) as i32;
+  const status = mixWithout(load<u64>(found(Found.kind)), native ? Slot.status : Slot.payloadStatus, name, length);
+  store<u64>(found(Found.answer), mixWithout(status, native ? Slot.response : Slot.payloadResponse, name, length));
 }

@@ -1,5 +1,5 @@
-// This folder is AssemblyScript, compiled to dist/skim.wasm; ../indexing/kernel.ts is its only caller.
-export { FOUND } from './describe';
+// This folder is AssemblyScript, compiled to dist/skim.wasm; ../kernel.ts is its only caller.
+export { describeAnswer, FOUND } from './describe';
 export { LINES } from './extent';
 export { watch } from './keys';
 export { FREE, forget, RUN, recognise, recogniseLines, remember } from './recognise';

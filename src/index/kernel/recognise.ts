@@ -1,5 +1,5 @@
 // Makes the index entry of a record whose kind and client the caller has explained.
-import { describe, found, hashAnswer, hashAuditID } from './describe';
+import { describe, describeAnswer, found, hashAuditID } from './describe';
 import { LINES } from './extent';
 import { mentionsDryRun, responseMentionsDeletion } from './mentions';
 import { skim } from './skim';
@@ -56,7 +56,7 @@ function put(entry: usize, word: i32, value: i32): void {
 function enter(entry: usize, seed: u32): i32 {
   if (rowsUsed > ROWS / 2) forget();
   if (!describe(seed)) return -1;
-  const kind = inline.always(rowOf(load<u64>(found(Found.kind))));
+  let kind = inline.always(rowOf(load<u64>(found(Found.kind))));
   const client = inline.always(rowOf(load<u64>(found(Found.client))));
   if (meaning(kind, Meaning.isDelete) !== 0 && mentionsDryRun(Slot.request)) return -1;
   if (load<u64>(kind) === 0 || load<u64>(client) === 0) return 0;
@@ -64,7 +64,9 @@ function enter(entry: usize, seed: u32): i32 {
     const auditID = hashAuditID();
     if (auditID === 0) return -1;
     put(entry, Word.auditID, auditID);
-    put(entry, Word.answer, hashAnswer());
+    describeAnswer();
+    kind = rowOf(load<u64>(found(Found.answer)));
+    if (load<u64>(kind) === 0) return 0;
   }
   const listed = found(meaning(kind, Meaning.listed));
   if (load<i32>(listed) !== 0) {
@@ -77,6 +79,7 @@ function enter(entry: usize, seed: u32): i32 {
   const ifDeleting = meaning(kind, Meaning.ifDeleting) & meaning(client, Meaning.ifDeleting);
   const own = ifDeleting !== 0 && responseMentionsDeletion() ? ifDeleting : 0;
   store<f64>(entry + 4 * Word.time, load<f64>(found(Found.time)));
+  put(entry, Word.took, load<i32>(found(Found.took)));
   put(entry, Word.traits, meaning(kind, Meaning.traits) | meaning(client, Meaning.traits) | own);
   put(entry, Word.kind, meaning(kind, Meaning.first));
   put(entry, Word.resource, meaning(kind, Meaning.second));

@@ -44,7 +44,7 @@ export enum Slot {
 
 export const SLOT_COUNT = 40;
 
-/** The 32-bit words of an entry of the index. */
+/** The 32-bit words of a row of the index. */
 export enum Word {
   /** These two are floats, of two words each. */
   time = 0,
@@ -57,7 +57,8 @@ export enum Word {
   namespace = 9,
   name = 10,
   auditID = 11,
-  answer = 12,
+  /** In microseconds. */
+  took = 12,
   length = 13,
   line = 14,
   copy = 15,
@@ -71,6 +72,8 @@ export enum Found {
   /** Hashes of two words: of all that tells one kind of request from another, and of who sent it. */
   kind = 2,
   client = 4,
+  /** The kind of a failed request, with its answer. */
+  answer = 14,
   /**
    * A namespace and a name, or the first and second variable part of a path. Each has its `hashText`, its start and
    * its end.
@@ -79,7 +82,8 @@ export enum Found {
   inner = 9,
   /** Always 0. */
   none = 12,
-  count = 13,
+  took = 13,
+  count = 16,
 }
 
 /** The words that say what a hash stands for. A kind has all of them, and a client the first four. */
@@ -87,7 +91,7 @@ export enum Meaning {
   traits = 0,
   /** The trait to add where the response mentions a deletion, if both the kind and the client have it. */
   ifDeleting = 1,
-  /** For a kind: the entry's `kind` and `resource`. For a client: its `user` and `client`. */
+  /** For a kind: the row's `kind` and `resource`. For a client: its `user` and `client`. */
   first = 2,
   second = 3,
   /** Which `Found` each is. `listed` is the one that a survey lists as a namespace. */
@@ -97,11 +101,14 @@ export enum Meaning {
   /** Above 0, and the same for kinds of one dialect and cluster. */
   origin = 7,
   isDelete = 8,
+  /** Set where the answer tells more, so that the meaning of `Found.answer` is the one to go by. */
   isFailure = 9,
   count = 10,
 }
 
 export const LONGEST_RUN = 256;
+/** Only a watch takes longer. */
+export const LONGEST_TOOK = 0x7fffffff;
 /** A flaw in a file's last record means more than one in another, so a record this near the end is parsed. */
 export const TAIL_BYTES = 1024;
 

@@ -16,6 +16,7 @@ export enum Counter {
 export interface WorkerSetup extends Assignment {
   folder: string;
   store: SharedArrayBuffer;
+  strict: boolean | undefined;
 }
 
 export type WorkerMessage =

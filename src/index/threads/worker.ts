@@ -8,15 +8,13 @@ import { countingBytes, type WorkerMessage, type WorkerSetup, work } from './job
 const setup: WorkerSetup = workerData;
 const spoolFolder = () => setup.folder;
 const deliver = (message: WorkerMessage) => parentPort?.postMessage(message);
-const kernel = Kernel.borrow();
+const kernel = setup.strict ? undefined : Kernel.borrow();
 
-if (kernel) {
-  const indexer = new Indexer(kernel, new Store(spoolFolder, setup.store), {
-    spoolFolder,
-    onRead: countingBytes(setup),
-  });
-  work(setup, indexer, deliver).catch((error) => {
-    if (!(error instanceof KubemortemError)) throw error;
-    deliver({ refusal: { message: error.message, hint: error.hint } });
-  });
-}
+const indexer = new Indexer(kernel, new Store(spoolFolder, setup.store), {
+  spoolFolder,
+  onRead: countingBytes(setup),
+});
+work(setup, indexer, deliver).catch((error) => {
+  if (!(error instanceof KubemortemError)) throw error;
+  deliver({ refusal: { message: error.message, hint: error.hint } });
+});

@@ -2,8 +2,7 @@
 import { distinctBy } from '../../audit/collections.js';
 import { type AuditEvent, isRefusal } from '../../audit/event.js';
 import { isRoutineTarget } from '../../audit/routine.js';
-import type { Survey } from '../../audit/survey.js';
-import type { LogSource } from '../../excerpt/excerpt.js';
+import type { AuditLog, Excerpt } from '../../excerpt/excerpt.js';
 import type { RequestPattern } from '../../excerpt/selection.js';
 import { distinctObjects } from '../../history/followed.js';
 import { type PrintedError, parsePasted } from './text.js';
@@ -51,7 +50,7 @@ export class PastedSearch {
   }
 
   /** With every request on their objects, without which nothing can be said of what came next. */
-  async fetch(survey: Survey, source: LogSource): Promise<AuditEvent[]> {
+  async fetch(excerpt: Excerpt, log: AuditLog): Promise<AuditEvent[]> {
     const unnamed = distinctBy(
       this.errors.flatMap(({ name, message }) => (name || !message || message.vague ? [] : message)),
       (message) => message,
@@ -64,15 +63,15 @@ export class PastedSearch {
     const byID = [...this.#ids].map((auditIDPrefix) => ({ auditIDPrefix }));
     let found: AuditEvent[] = [];
     for (const some of [patterns, byID])
-      if (some.length > 0) found = found.concat(await source.fetch({ patterns: some }));
-    const counted = survey.routine.map(({ sample }) => sample);
-    const fitting = [...found, ...survey.failures, ...counted].filter(
+      if (some.length > 0) found = found.concat(await log.lookUp({ patterns: some }));
+    const counted = excerpt.counted.map(({ sample }) => sample);
+    const fitting = [...found, ...excerpt.events.filter(({ failure }) => failure), ...counted].filter(
       (event) =>
         !this.#names.has(event.object.name) &&
         !(isRoutineTarget(event) && isRefusal(event)) &&
         (this.#ids.has(event.auditID) || unnamed.some(({ fits }) => fits(event))),
     );
     const objects = distinctObjects(fitting.map(({ object }) => object));
-    return objects.length > 0 ? found.concat(await source.fetch({ objects })) : found;
+    return objects.length > 0 ? found.concat(await log.lookUp({ objects })) : found;
   }
 }

@@ -40,10 +40,10 @@ const SAME_RUN = [MINUTE, 2 * SECOND];
 const USUAL_DELAYS = [SECOND / 4, 5 * SECOND];
 
 function failuresOf(examination: ExaminedLog): Request[] {
-  const { log, coverage, assessments, unmask } = examination;
+  const { log, counted, assessments, unmask } = examination;
   const others = log.events.filter((event) => event.failure && !isRefusal(event));
   return [
-    ...refusalsOf(log, coverage.survey, findingsOfWrites(assessments)),
+    ...refusalsOf(log, counted, findingsOfWrites(assessments)),
     ...others.map((sample) => ({ sample, times: [sample.end], fate: undefined })),
   ].map(({ sample, times, fate }) => ({ event: sample, object: unmask(sample.object), times, fate, examination }));
 }

@@ -2,17 +2,15 @@ import type { Options } from '../../api/options.js';
 import { type AuditEvent, wrote } from '../../audit/event.js';
 import { isRoutineTarget } from '../../audit/routine.js';
 import type { Survey } from '../../audit/survey.js';
-import type { LogSource } from '../../excerpt/excerpt.js';
+import { LONGEST_REQUEST } from '../../audit/timing.js';
+import type { AuditLog } from '../../excerpt/excerpt.js';
 import { timeRangeOf } from '../../findings/filters.js';
 import { distinctObjects } from '../../history/followed.js';
 import { aliasOf } from '../../report/redaction/redactor.js';
-import { MINUTE } from '../../text/time.js';
 import { requestsWithID, type Subject, selectionOf } from './subject.js';
 
 /** Bodies are large. This is stated in docs/cli.md. */
 const MOST_OBJECTS_WITH_CHANGES = 1000;
-/** A source selects by when a request ended, and the server ends any but a watch within this. */
-const LONGEST_REQUEST = MINUTE;
 
 /** A redacted report shows only a user's alias, so that may be all that its reader has. */
 function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey }: Options): Subject {
@@ -22,37 +20,30 @@ function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey 
 }
 
 /** What a write changed shows only against the write before it, whoever sent that. */
-async function withBodies(source: LogSource, survey: Survey, requests: AuditEvent[]): Promise<AuditEvent[]> {
+async function withBodies(log: AuditLog, survey: Survey, requests: AuditEvent[]): Promise<AuditEvent[]> {
   const logged = [survey, ...survey.slices].flatMap((part) => part.logged ?? []);
   const bodied = new Set(logged.filter(({ responses }) => responses).map(({ resource }) => resource));
-  // A source may leave out what it has returned before: the requests on the objects of failed writes.
-  const writes = [...requests.filter(wrote), ...survey.failures].filter(
-    (write) => write.object.name && bodied.has(write.object.resource) && !isRoutineTarget(write),
+  const writes = requests.filter(
+    (write) => wrote(write) && write.object.name && bodied.has(write.object.resource) && !isRoutineTarget(write),
   );
   const objects = distinctObjects(writes.map(({ object }) => object)).slice(0, MOST_OBJECTS_WITH_CHANGES);
-  return objects.length > 0 ? [...(await source.fetch({ objects, content: true })), ...requests] : requests;
+  return objects.length > 0 ? [...(await log.lookUp({ objects, content: true })), ...requests] : requests;
 }
 
-export async function fetchSubject(
-  source: LogSource,
-  survey: Survey,
-  subject: Subject,
-  options: Options,
-): Promise<AuditEvent[]> {
+export async function fetchSubject(log: AuditLog, subject: Subject, options: Options): Promise<AuditEvent[]> {
   const { object, auditID, port } = subject;
+  const survey = log.survey();
   const selection = selectionOf(withRealUsers(subject, survey, options));
   if (auditID) {
-    const requests = requestsWithID(auditID, await source.fetch({ ...selection, content: true }));
-    return [
-      ...(await source.fetch({ objects: requests.map((request) => request.object), content: true })),
-      ...requests,
-    ];
+    const requests = requestsWithID(auditID, await log.lookUp({ ...selection, content: true }));
+    return [...(await log.lookUp({ objects: requests.map((request) => request.object), content: true })), ...requests];
   }
-  if (port !== undefined || object?.includes('*') === false) return source.fetch({ ...selection, content: true });
-  if (object !== undefined) return withBodies(source, survey, await source.fetch(selection));
+  if (port !== undefined || object?.includes('*') === false) return log.lookUp({ ...selection, content: true });
+  if (object !== undefined) return withBodies(log, survey, await log.lookUp(selection));
   const end = [...survey.activity, ...survey.slices].reduce((last, { latest }) => Math.max(last, latest), 0);
   const { from, to } = timeRangeOf(options, end);
+  // A look-up goes by when a request ended.
   const range = { ...(options.since && { from }), ...(options.until && { to: to + LONGEST_REQUEST }) };
   const patterns = selection.patterns?.map((pattern) => ({ ...pattern, ...range }));
-  return withBodies(source, survey, await source.fetch({ patterns }));
+  return withBodies(log, survey, await log.lookUp({ patterns }));
 }

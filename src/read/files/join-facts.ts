@@ -8,8 +8,6 @@ export function joinFacts(parts: readonly RecordFacts[]): RecordFacts {
     parts.flatMap((part): unknown[] => part[key]) as RecordFacts[K];
   const logged = groupBy(all('logged'), ({ cluster, resource, verb }) => `${cluster} ${resource} ${verb}`);
   return {
-    failures: all('failures'),
-    routine: all('routine'),
     slices: all('slices'),
     activity: all('activity'),
     received: parts.some(({ received }) => received),

@@ -9,7 +9,7 @@ export interface Progress {
 }
 
 export interface ReadOptions {
-  /** Take no shortcut: parse every record, on one thread, and so find damage that the shortcuts pass over. */
+  /** Take no shortcut: parse every record and follow every refusal, and so find damage that the shortcuts pass over. */
   strict?: boolean | undefined;
   /** How to read a date such as 5/6/2026 when no other date in its file decides. */
   dateOrder?: DateOrder | undefined;

@@ -1,7 +1,6 @@
 import type { Gap } from '../../audit/gap.js';
 import { LISTED_SKIPS } from '../../audit/limits.js';
-import type { SourceFile } from '../../audit/survey.js';
-import type { Provenance } from '../../sources/memory.js';
+import type { SourceFile, Survey } from '../../audit/survey.js';
 import { listed } from '../../text/counts.js';
 import { cutExports, type FilePage } from '../damage/cut-exports.js';
 import { gapOf, ofUnknownLength } from '../damage/damage.js';
@@ -9,6 +8,9 @@ import { mayBeLog } from '../inputs/diagnosis.js';
 import type { Discovery } from '../inputs/discover.js';
 import type { MemberRead } from './read.js';
 import type { RecordFacts } from './surveyor.js';
+
+/** What the records themselves cannot say. */
+export type Provenance = Pick<Survey, 'files' | 'passedOver' | 'gaps'>;
 
 export interface SurveyedMember extends MemberRead {
   facts: RecordFacts;

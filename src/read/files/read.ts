@@ -1,5 +1,4 @@
 import { KubemortemError } from '../../audit/error.js';
-import type { AuditEvent } from '../../audit/event.js';
 import { type DateOrder, TimestampReader } from '../../records/timestamps.js';
 import { asJsonText, type JsonText } from '../containers/index.js';
 import type { Damage } from '../damage/damage.js';
@@ -8,7 +7,7 @@ import { type Diagnosis, diagnose } from '../inputs/diagnosis.js';
 import type { Member } from '../unpack/members.js';
 import { BrokenStream } from '../unpack/stream.js';
 import type { Contents, RecordReader } from './record-reader.js';
-import { asInputError, InflationGuard, membersOfTask, type Task, type Workplace } from './task.js';
+import { asInputError, InflationGuard, membersOfTask, type ReadContext, type Task } from './task.js';
 
 /** One file or archive member, after a pass over it. */
 export interface MemberRead extends Contents {
@@ -95,13 +94,13 @@ export async function readMember(
 /** One pass over one file. `read` is called for each member, and again if the file must be read from the start. */
 export async function readFile<T>(
   task: Task,
-  workplace: Workplace,
+  context: ReadContext,
   read: (attempt: Attempt) => Promise<T>,
 ): Promise<FileRead<T>> {
   const guard = new InflationGuard();
   const members: T[] = [];
   try {
-    for await (const member of membersOfTask(task, workplace, guard)) {
+    for await (const member of membersOfTask(task, context, guard)) {
       members.push(
         await read({ member, place: members.length, timestamps: new TimestampReader(task.dateOrder), guard }),
       );
@@ -110,11 +109,6 @@ export async function readFile<T>(
     return { task, members };
   } catch (error) {
     if (!(error instanceof DateOrderFound)) throw asInputError(error, task.file);
-    return readFile({ ...task, dateOrder: error.order }, { ...workplace, onRead: undefined }, read);
+    return readFile({ ...task, dateOrder: error.order }, { ...context, onRead: undefined }, read);
   }
-}
-
-/** Only the whole of a file shows whether a line is enough to find a record by. */
-export function settleSource(event: AuditEvent, { recordsAreLines }: Pick<Contents, 'recordsAreLines'>): void {
-  if (recordsAreLines) event.source = { file: event.source.file, line: event.source.line };
 }

@@ -1,9 +1,9 @@
+import type { Source } from '../../audit/event.js';
 import { FLAWS, type Flaw } from '../../audit/flaw.js';
 import type { Dialect } from '../../audit/survey.js';
 import { clusterInHead } from '../../records/cluster.js';
-import type { Reading } from '../../records/dialects.js';
 import { parseJson } from '../../records/json.js';
-import type { AuditRecord } from '../../records/record.js';
+import type { AuditRecord, Header, Reading } from '../../records/record.js';
 import { type Columns, joinColumns } from '../../records/required-fields.js';
 import type { TimestampReader } from '../../records/timestamps.js';
 import { type Unwrapper, unwrap } from '../../records/unwrap.js';
@@ -31,6 +31,7 @@ export interface ReaderSetup {
   /** Whether events are to keep their `content`. */
   content: boolean;
   onRecord(record: AuditRecord): void;
+  onHeader?(header: Header, source: Source): void;
 }
 
 /** The fields of a parsed record that say what it was about. */
@@ -103,8 +104,11 @@ export class RecordReader implements FrameSink, Unwrapper {
       this.contents.foreignService ??= reading.service;
     } else if ('unusable' in reading) {
       this.losses.add(this.current.line, reading.unusable, `"auditID":${shallowText(record)}`);
+    } else if ('header' in reading) {
+      this.count(reading.dialect, reading.time);
+      this.#setup.onHeader?.(reading, { file: this.#setup.file, line: this.current.line });
     } else {
-      reading.event.source = { file: this.#setup.file, line: this.current.line, index: this.contents.records };
+      reading.event.source = { file: this.#setup.file, line: this.current.line };
       if (reading.columns) joinColumns(this.contents.columns, reading.columns);
       this.count(reading.dialect, reading.time);
       this.#setup.onRecord(reading);

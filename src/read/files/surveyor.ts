@@ -1,8 +1,7 @@
 import { computedOnce } from '../../audit/collections.js';
-import { isAnswered, succeeded } from '../../audit/event.js';
+import { isAnswered, type Source, succeeded } from '../../audit/event.js';
 import { isNamespace } from '../../audit/object.js';
-import { type Activity, type Logged, MOST_NAMES, runsOf, type Survey } from '../../audit/survey.js';
-import { isFailedWrite } from '../../excerpt/selection.js';
+import { type Activity, type Logged, MOST_NAMES, runsOf, type Slice, type Survey } from '../../audit/survey.js';
 import type { AuditRecord } from '../../records/record.js';
 import { RESULT_ROW } from '../../records/slice.js';
 import { SECOND } from '../../text/time.js';
@@ -12,20 +11,23 @@ export type RecordFacts = Omit<Survey, 'files' | 'passedOver' | 'gaps'>;
 
 /** Takes every record of a log, in any order. */
 export class Surveyor {
-  readonly #facts: Pick<Survey, 'failures' | 'slices' | 'received'> = { failures: [], slices: [], received: false };
+  readonly #facts: Pick<Survey, 'slices' | 'received'> = { slices: [], received: false };
   readonly #activity = new Map<string, Omit<Activity, 'seconds'> & { seconds: Set<number> }>();
   readonly #logged = new Map<string, Logged>();
   readonly #users = new Set<string>();
   readonly #namespaces = new Set<string>();
 
+  /** Takes what a stored excerpt says of the log that it was cut from. */
+  addSlice(slice: Slice, { file, line }: Source, cluster: string | undefined): void {
+    const last = slice === RESULT_ROW ? this.#facts.slices.at(-1) : undefined;
+    if (last?.file === file) last.rows++;
+    else this.#facts.slices.push({ ...slice, file, line, cluster });
+  }
+
   add({ cluster, time, event, hasRequest, hasResponse, slice }: AuditRecord): void {
     const { verb, object, source } = event;
     const { file } = source;
-    const last = slice === RESULT_ROW ? this.#facts.slices.at(-1) : undefined;
-    if (last?.file === file) last.rows++;
-    else if (slice) this.#facts.slices.push({ ...slice, file, line: source.line, cluster });
-    // A header that stands alone is no request.
-    if (slice && verb === '') return;
+    if (slice) this.addSlice(slice, source, cluster);
     const activity = computedOnce(this.#activity, `${file}\0${cluster}`, () => ({
       file,
       cluster,
@@ -40,7 +42,6 @@ export class Surveyor {
       this.#facts.received = true;
       return;
     }
-    if (isFailedWrite(verb, event.code)) this.#facts.failures.push(event);
     if (this.#users.size < MOST_NAMES) this.#users.add(event.client.user);
     if (this.#namespaces.size < MOST_NAMES) this.#namespaces.add(isNamespace(object) ? object.name : object.namespace);
 
@@ -63,7 +64,6 @@ export class Surveyor {
   finish(): RecordFacts {
     return {
       ...this.#facts,
-      routine: [],
       activity: [...this.#activity.values()].map((activity) => ({ ...activity, seconds: runsOf(activity.seconds) })),
       logged: [...this.#logged.values()],
       users: [...this.#users],

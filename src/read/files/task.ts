@@ -12,7 +12,7 @@ export interface Task {
   dateOrder: DateOrder | undefined;
 }
 
-export interface Workplace {
+export interface ReadContext {
   spoolFolder(): string;
   onRead?: ((bytes: number) => void) | undefined;
 }
@@ -44,10 +44,10 @@ export function asInputError(error: unknown, file: InputFile): unknown {
   );
 }
 
-export function membersOfTask({ file }: Task, workplace: Workplace, guard?: InflationGuard): AsyncIterable<Member> {
-  const bytes = fileBytes(file, 0, file.size, workplace.onRead);
+export function membersOfTask({ file }: Task, context: ReadContext, guard?: InflationGuard): AsyncIterable<Member> {
+  const bytes = fileBytes(file, 0, file.size, context.onRead);
   const unpacking = {
-    spoolFolder: workplace.spoolFolder,
+    spoolFolder: context.spoolFolder,
     onInflated: (size: number) => guard?.add(size),
   };
   return membersOf({ name: file.name, layers: [], bytes }, unpacking, file.growing ? undefined : file.path);

@@ -42,9 +42,9 @@ export class Redactor implements Renaming {
   readonly #paths = new Map<string, string>();
   readonly #texts = new Map<string, string>();
 
-  constructor(key: string, { users, activity, slices, failures }: Survey) {
+  constructor(key: string, { users, activity, slices }: Survey, events: readonly AuditEvent[] = []) {
     this.#key = key;
-    for (const { pod, podUID } of new Set(failures.map(({ client }) => client))) {
+    for (const { pod, podUID } of new Set(events.flatMap(({ client, failure }) => (failure ? client : [])))) {
       if (pod) this.#names.set(pod.toLowerCase(), this.#alias('pod', pod));
       if (podUID) this.#podUIDs.add(podUID);
     }

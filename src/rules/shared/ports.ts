@@ -10,7 +10,7 @@ import { sendAgain } from './advice.js';
 import type { Advice, Proof, RelatedObject } from './rule.js';
 import { proof } from './wording.js';
 
-export const PORT_NEEDS: Needs = { failures: { 'port-taken': ['port-holders'] } };
+export const PORT_NEEDS: Needs = { failures: { 'port-taken': { context: ['port-holders'] } } };
 
 /** "nodePort 30001" */
 export function portOf(episode: Episode): string {

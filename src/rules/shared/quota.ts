@@ -4,13 +4,18 @@ import { describeObject } from '../../audit/kinds.js';
 import { inCluster, type ObjectRef } from '../../audit/object.js';
 import type { Episode } from '../../history/episode.js';
 import type { Log } from '../../history/log.js';
-import type { Needs } from '../../plan/needs.js';
+import type { Context, Needs } from '../../plan/needs.js';
 import { count } from '../../text/counts.js';
 import type { Proof, RelatedObject } from './rule.js';
 import { proof } from './wording.js';
 
+const CONTEXT: Context[] = ['server-requests', 'next-steps', 'quota-rivals'];
+
 export const QUOTA_NEEDS: Needs = {
-  failures: { 'quota-conflict': ['server-requests', 'next-steps'], 'stale-version': ['server-requests', 'next-steps'] },
+  failures: {
+    'quota-conflict': { screen: 'not-retried', context: CONTEXT },
+    'stale-version': { screen: 'unexplained-patch', context: CONTEXT },
+  },
 };
 
 export interface QuotaEvidence {

@@ -7,7 +7,7 @@ import type { FileSet } from '../../read/files/file-set.js';
 import type { FileRead } from '../../read/files/read.js';
 import type { Task } from '../../read/files/task.js';
 import { Indexer, type Job, type Piece } from '../indexer.js';
-import type { Kernel } from '../kernel.js';
+import { Kernel } from '../kernel.js';
 import { joinRanges, planRanges } from '../ranges.js';
 import { type Assignment, Counter, countingBytes, type WorkerMessage, type WorkerSetup, work } from './jobs.js';
 
@@ -34,7 +34,12 @@ async function share(assignment: Assignment, threads: number, indexer: Indexer, 
   // This thread copies the streams first.
   const left = jobs.some(({ file }) => file.growing) ? jobs.length : jobs.length - 1;
   const workers = Array.from({ length: Math.min(threads - 1, left) }, () => {
-    const workerData: WorkerSetup = { ...assignment, folder: files.spool.folder, store: files.store.memory };
+    const workerData: WorkerSetup = {
+      ...assignment,
+      folder: files.spool.folder,
+      store: files.store.memory,
+      strict: files.options.strict,
+    };
     // The host's own flags, such as --input-type or a loader, would stop the worker from starting.
     return new Worker(assetPath('dist/worker.cjs'), { workerData, execArgv: [] });
   });
@@ -64,7 +69,12 @@ async function share(assignment: Assignment, threads: number, indexer: Indexer, 
 }
 
 /** Indexes every file, and gives each member as one piece. */
-export async function indexFiles(files: FileSet, kernel: Kernel): Promise<FileRead<Piece>[]> {
+export async function indexFiles(files: FileSet): Promise<FileRead<Piece>[]> {
+  const kernel = files.options.strict ? undefined : Kernel.borrow();
+  return indexWith(files, kernel).finally(() => kernel?.release());
+}
+
+async function indexWith(files: FileSet, kernel: Kernel | undefined): Promise<FileRead<Piece>[]> {
   const tasks = files.open();
   await Promise.race([files.arrived, setTimeout(SHORT_STREAM_MILLISECONDS, undefined, { ref: false })]);
   const { threads = threadsFor(tasks), rangeBytes = RANGE_BYTES } = files.options;
@@ -72,10 +82,10 @@ export async function indexFiles(files: FileSet, kernel: Kernel): Promise<FileRe
   const jobs = plans.flatMap(({ task, ranges }): Job[] => ranges?.map((range) => ({ ...task, range })) ?? [task]);
   const assignment = { jobs, counters: new BigInt64Array(new SharedArrayBuffer(16)) };
 
-  const workplace = files.workplace(1);
-  const report = () => workplace.onRead?.(Number(Atomics.exchange(assignment.counters, Counter.bytesRead, 0n)));
+  const context = files.readContext(1);
+  const report = () => context.onRead?.(Number(Atomics.exchange(assignment.counters, Counter.bytesRead, 0n)));
   const ticker = setInterval(report, PROGRESS_MILLISECONDS);
-  const indexer = new Indexer(kernel, files.store, { ...workplace, onRead: countingBytes(assignment) });
+  const indexer = new Indexer(kernel, files.store, { ...context, onRead: countingBytes(assignment) });
   const results = await share(assignment, threads, indexer, files).finally(() => clearInterval(ticker));
   report();
 

@@ -4,7 +4,7 @@ import { Copy } from '../unpack/temporary.js';
 import { closeFile, type OpenFile, openFile } from './open-file.js';
 
 /** A stream can be read only once, so it becomes a temporary file, which can be read as it grows. */
-export class Inflow {
+export class GrowingFile {
   readonly file: OpenFile;
   readonly done: Promise<void>;
   readonly copy: Copy;

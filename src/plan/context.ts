@@ -1,0 +1,49 @@
+/** The rows around a failed write that are not on its object. */
+import { computedOnce, isWithin, joinedSpans, type Span } from '../audit/collections.js';
+import { SERVER_USERS } from '../audit/components.js';
+import { LONGEST_REQUEST, NEXT_STEPS, SKEW } from '../audit/timing.js';
+import type { Context } from './needs.js';
+import { has, hasAny, hashCollection, hashPair, hashText, type Row, Trait } from './row.js';
+import type { OpenFailure } from './screens.js';
+
+const SERVERS = SERVER_USERS.map(hashText);
+
+export const wants = ({ needs }: OpenFailure, wanted: Context) =>
+  needs.some(({ context }) => context?.includes(wanted));
+
+function spansBy(failures: OpenFailure[], keyOf: (row: Row) => number, spanOf: (row: Row) => Span) {
+  const spans = new Map<number, Span[]>();
+  for (const { row } of failures) computedOnce(spans, keyOf(row), () => []).push(spanOf(row));
+  return new Map(Array.from(spans, ([key, own]) => [key, joinedSpans(own)]));
+}
+
+const hashSender = (row: Row) => hashPair(hashCollection(row), row.client);
+
+/** `received` says whether the log can show a request that was never answered. */
+export function contextOf(open: OpenFailure[], window: number, received: boolean) {
+  // Rules look around the last of a run of refusals.
+  const wanting = (context: Context) => open.filter((failure) => !failure.repeated && wants(failure, context));
+  const steps = spansBy(
+    wanting('next-steps'),
+    ({ client }) => client,
+    ({ start, end }) => [start, end + NEXT_STEPS],
+  );
+  const server = joinedSpans(wanting('server-requests').map(({ row }) => [row.start - SKEW, row.end + 2 * SKEW]));
+  // A later write that has no answer may have landed. The answers show which have none.
+  const later = spansBy(received ? open.filter(({ needs }) => needs.length > 0) : [], hashSender, ({ start, end }) => [
+    start,
+    end + window + LONGEST_REQUEST,
+  ]);
+  return {
+    /** No row of the context ends at any other time. */
+    spans: joinedSpans([server, ...steps.values(), ...later.values()].flat()),
+    has(row: Row): boolean {
+      if (has(row, Trait.routine))
+        return has(row, Trait.failedWrite) && SERVERS.includes(row.user) && isWithin(server, row.end);
+      return (
+        (has(row, Trait.answered) && isWithin(steps.get(row.client), row.end)) ||
+        (hasAny(row, Trait.pending | Trait.write) && isWithin(later.get(hashSender(row)), row.end))
+      );
+    },
+  };
+}
