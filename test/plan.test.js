@@ -43,6 +43,8 @@ const MOVES = [
   times(3, (n) => ['create', n ? alreadyExists : 201]),
   times(2, (n) => (n ? ['patch', 200] : ['create', alreadyExists])),
   times(6, () => ['get', notFound]),
+  times(2, (n) => ['create', n ? quotaConflict : 201]),
+  times(4, (n) => (n % 2 ? ['create', n > 1 ? 201 : quotaConflict] : ['patch', notFound])),
 ];
 const move = fc.record({
   requests: fc.constantFrom(...MOVES),
@@ -124,6 +126,8 @@ describe('a refusal is only counted', () => {
     ['when its retry lands', [create(0, quotaConflict), create(50, 201)], true],
     ['but not after the window', [create(0, quotaConflict), create(91_000, 201)], false],
     ["nor by another's write", [update(0, staleVersion), update(50, 200, { user: 'bob' })], false],
+    ['when the object was there', [create(0, 201), create(50, quotaConflict)], true],
+    ['but not if it is then missed', [create(0, 201), create(50, quotaConflict), request(60, 'get', SECRET, notFound)], false],
     ['when an operator meets its old object', [create(0, 201), create(9000, alreadyExists)], true],
     ['but not a new one of another', [create(0, 201, { user: 'bob' }), create(4000, alreadyExists)], false],
     ['nor one that was deleted', [request(0, 'delete', SECRET, 200), create(9000, alreadyExists)], false],

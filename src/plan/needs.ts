@@ -28,8 +28,8 @@ export type Candidate =
 
 /** A shape of history without which a rule cannot fire on a failed write. Rows are enough to tell it. */
 export type Screen =
-  /** The client did not send the same write again, with success, within the window. */
-  | 'not-retried'
+  /** The client did not send the same write again, with success, within the window, nor was the object of a create there. */
+  | 'not-landed'
   /** The same, of a patch whose message is not logged, so that its cause is a guess. */
   | 'unexplained-patch'
   /** The object was deleted before, and not made again since. */

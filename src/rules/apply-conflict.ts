@@ -21,7 +21,7 @@ export const applyConflict = onRefusal({
     pulumi: 'With Pulumi, once agreed, set the annotation pulumi.com/patchForce for one update.',
   },
   contended: 'object',
-  needs: { failures: { 'field-manager': { screen: 'not-retried' }, 'stale-version': { screen: 'unexplained-patch' } } },
+  needs: { failures: { 'field-manager': { screen: 'not-landed' }, 'stale-version': { screen: 'unexplained-patch' } } },
   judge(episode) {
     const { last, failure } = episode;
     const unexplained = episode.cause === 'stale-version' && !failure.messageLogged && last.apply;

@@ -39,7 +39,7 @@ export const staleRetry = onRefusal({
       'With kubectl, the file is out of date: start from a fresh "kubectl get -o yaml", edit that, and send it to "kubectl replace" with its resourceVersion.',
   },
   contended: 'object',
-  needs: { failures: { 'stale-version': { screen: 'not-retried' } } },
+  needs: { failures: { 'stale-version': { screen: 'not-landed' } } },
   judge(episode) {
     const { last } = episode;
     if (last.verb === 'delete' || episode.landing) return undefined;

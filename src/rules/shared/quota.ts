@@ -13,7 +13,7 @@ const CONTEXT: Context[] = ['server-requests', 'next-steps', 'quota-rivals'];
 
 export const QUOTA_NEEDS: Needs = {
   failures: {
-    'quota-conflict': { screen: 'not-retried', context: CONTEXT },
+    'quota-conflict': { screen: 'not-landed', context: CONTEXT },
     'stale-version': { screen: 'unexplained-patch', context: CONTEXT },
   },
 };
