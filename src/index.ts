@@ -1,7 +1,6 @@
 export { analyze, type Investigation, investigate } from './api/analyze.js';
-export { loadConfig } from './api/config.js';
+export { type Config, loadConfig } from './api/config.js';
 export { type StatementOptions, statement } from './api/engine.js';
-export type { Config } from './api/ignore-entries.js';
 export type { Input } from './api/input.js';
 export type { Options } from './api/options.js';
 export { type TimelineOptions, timeline } from './api/timeline.js';
@@ -10,7 +9,7 @@ export type { Progress } from './excerpt/open.js';
 export type { Filters, Moment } from './findings/filters.js';
 export type { Ignore } from './findings/ignores.js';
 export type { SameNames } from './questions/faults/fault-index.js';
-export type { Subject } from './questions/timeline/subject.js';
+export type { Subject } from './questions/timeline/index.js';
 export { type Format, type RenderOptions, render } from './render/index.js';
 export type * from './report/types.js';
 export type { TrinoTable } from './sql/index.js';

@@ -4,9 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { examineLog, reportLog, withSource } from '../src/api/report-on.ts';
 import { analyze, investigate, timeline } from '../src/index.ts';
-import { compare } from '../src/questions/baseline/compare.ts';
-import { loadBaseline } from '../src/questions/baseline/file.ts';
-import { nameSearchFor } from '../src/questions/baseline/names.ts';
+import { openBaseline } from '../src/questions/baseline/index.ts';
 import { FaultIndex } from '../src/questions/faults/fault-index.ts';
 import { alikeNames, outlineOf, shapeOf } from '../src/questions/faults/names.ts';
 import {
@@ -289,9 +287,8 @@ describe('severity', () => {
       Object.assign(reported.report.findings[0], LEVELS[level]);
       return reported;
     });
-    const baseline = await loadBaseline(before.report);
-    const { comparison } = compare(baseline, nameSearchFor(baseline, inputs), [after], {});
-    expect([marks(after.report), comparison.gone]).toEqual([[mark], []]);
+    (await openBaseline(before.report, {}, false)).answer(after.report, [after]);
+    expect([marks(after.report), after.report.baseline.gone]).toEqual([[mark], []]);
   });
 });
 

@@ -1,16 +1,16 @@
 import type { LogSource } from '../excerpt/excerpt.js';
 import type { Selection } from '../excerpt/selection.js';
-import type { PastedSearch } from '../questions/pasted/fetching.js';
-import { describeRuns, findRuns } from '../questions/runs/find.js';
-import type { ReportedRun } from '../questions/runs/join.js';
+import type { PastedSearch } from '../questions/pasted/index.js';
+import { describeRuns, findRuns, reportOfRuns } from '../questions/runs/index.js';
 import { unmatchedFilters } from '../questions/unmatched-filters.js';
 import { evidenceOf } from '../report/evidence.js';
+import type { ExaminedLog } from '../report/examined-log.js';
 import type { Report } from '../report/types.js';
 import { undecidedIn, undecidedVerdict } from '../report/undecided.js';
 import { NEEDS } from '../rules/index.js';
 import { type Input, isTable } from './input.js';
 import { type CallOptions, checkRequest, forOneCall, type Options } from './options.js';
-import { type ExaminedLog, examineLog, reportLog, withSource } from './report-on.js';
+import { examineLog, reportLog, withSource } from './report-on.js';
 
 export interface Investigation {
   report: Report;
@@ -67,60 +67,42 @@ async function examineRuns(inputs: readonly Input[], options: CallOptions, searc
   return { examined: parts.flatMap(({ runs }) => runs), warnings: parts.flatMap(({ warnings }) => warnings) };
 }
 
+/** Adds to the verdict why the report may not be an all-clear. */
+function qualifyVerdict(report: Report): void {
+  if (report.warnings?.some(({ kind }) => kind === 'unmatched-filter'))
+    report.summary.verdict += ' A filter matches nothing in this log.';
+  const undecided = undecidedIn(report);
+  if (!undecided) return;
+  report.undecided = undecided;
+  report.summary.verdict = undecidedVerdict(undecided, report.summary.verdict);
+}
+
+// A question is loaded only when it is asked, to keep start-up short.
+const baselineQuestion = () => import('../questions/baseline/index.js');
+const pastedQuestion = () => import('../questions/pasted/index.js');
+
 /** As `analyze`, for a caller that may also want the evidence. */
 export async function investigate(inputs: Input | readonly Input[], options: Options = {}): Promise<Investigation> {
   const all = await checkRequest(inputs, options);
-  const { redact, redactKey, separate } = options;
+  const { baseline: earlier, errors = [], redact, redactKey } = options;
   const baseline =
-    options.baseline === undefined
+    earlier === undefined
       ? undefined
-      : await (await import('../questions/baseline/file.js')).loadBaseline(options.baseline, redactKey);
-  const search = baseline && (await import('../questions/baseline/names.js')).nameSearchFor(baseline, all);
-  const { errors = [] } = options;
-  const pasted =
-    errors?.length === 0 ? undefined : new (await import('../questions/pasted/fetching.js')).PastedSearch(errors);
+      : await (await baselineQuestion()).openBaseline(earlier, options, all.some(isTable));
+  const pasted = errors?.length === 0 ? undefined : (await pastedQuestion()).readErrors(errors, options);
 
-  const { examined, warnings: ofRuns } = await examineRuns(all, forOneCall(options), {
-    pasted,
-    names: search?.selection,
-  });
+  const searches = { pasted: pasted?.search, names: baseline?.selection };
+  const { examined, warnings } = await examineRuns(all, forOneCall(options), searches);
   const logs = examined.map(({ examination }) => examination);
-  const tracing = pasted && (await import('../questions/pasted/tracing.js')).trace(pasted, logs, options);
-  const runs = examined.map(({ name, examination }) => ({ name, ...reportLog(examination, options, tracing?.wanted) }));
-  const report =
-    separate || runs.length > 1
-      ? (await import('../questions/runs/join.js')).joinRuns(runs, options.sameNames)
-      : (runs[0] as ReportedRun).report;
-  report.warnings = [...unmatchedFilters(options, logs), ...ofRuns];
+  const traced = pasted?.traceIn(logs);
+  const runs = examined.map(({ name, examination }) => ({ name, ...reportLog(examination, options, traced?.wanted) }));
 
-  if (tracing) {
-    const { pastedErrors, verdict } = (await import('../questions/pasted/answers.js')).answerPasted(
-      tracing.traced,
-      runs,
-    );
-    report.pastedErrors = pastedErrors;
-    report.summary.verdict = `${verdict} ${report.summary.verdict}`;
-  }
-  if (baseline && search) {
-    const { comparison, verdict, warnings } = (await import('../questions/baseline/compare.js')).compare(
-      baseline,
-      search,
-      runs,
-      options,
-    );
-    report.baseline = comparison;
-    report.summary.verdict += ` ${verdict}`;
-    report.warnings.push(...warnings);
-  }
-  if (report.warnings.some(({ kind }) => kind === 'unmatched-filter'))
-    report.summary.verdict += ' A filter matches nothing in this log.';
-  const undecided = undecidedIn(report);
-  if (undecided) {
-    report.undecided = undecided;
-    report.summary.verdict = undecidedVerdict(undecided, report.summary.verdict);
-  }
-  if (redact && redactKey)
-    report.userPatterns = (await import('../questions/baseline/aliases.js')).userPatternsOf(runs, redactKey);
+  const report = await reportOfRuns(runs, options);
+  report.warnings = [...unmatchedFilters(options, logs), ...warnings];
+  traced?.answer(report, runs);
+  baseline?.answer(report, runs);
+  qualifyVerdict(report);
+  if (redact && redactKey) report.userPatterns = (await baselineQuestion()).userPatternsOf(runs, redactKey);
 
   const evidence = (run?: string) =>
     runs

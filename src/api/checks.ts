@@ -1,4 +1,4 @@
-/** A caller in plain JavaScript can pass anything, and a filter that matches nothing would read as a healthy cluster. */
+/** Checks inputs and filters. A JavaScript caller can pass anything, and a bad filter would give a clean-looking report. */
 import { KubemortemError } from '../audit/error.js';
 import { matchesGlob } from '../audit/patterns.js';
 import { CONFIDENCES } from '../findings/confidence.js';
@@ -6,7 +6,8 @@ import { type Filters, timeRangeOf } from '../findings/filters.js';
 import { RULES } from '../rules/index.js';
 import { type Input, isTable } from './input.js';
 
-function demand(holds: unknown, message: string, hint: string): void {
+/** Throws a KubemortemError unless the condition holds. */
+export function demand(holds: unknown, message: string, hint: string): asserts holds {
   if (!holds) throw new KubemortemError(message, hint);
 }
 

@@ -1,21 +1,15 @@
 import { KubemortemError } from '../audit/error.js';
 import { timeRangeOf } from '../findings/filters.js';
 import { NEEDS } from '../rules/index.js';
-import { type BigQueryLayout, bigQueryTable } from '../sql/bigquery-table.js';
+import { bigQueryTable } from '../sql/bigquery-table.js';
 import { openTrino, type TrinoTable } from '../sql/index.js';
 import { type Query, statementFor } from '../sql/statement.js';
 import type { Table } from '../sql/table.js';
 import { PATH_COLUMN, trinoTable, USUAL_COLUMNS } from '../sql/trino-table.js';
 import { MILLISECOND, SECOND } from '../text/time.js';
+import { demand } from './checks.js';
+import { type Engine, LAYOUTS } from './input.js';
 import { aliasAmong, type Options, settingsOf } from './options.js';
-
-export const LAYOUTS = {
-  trino: ['lines', 'columns'],
-  athena: ['lines', 'columns'],
-  bigquery: ['sink', 'log-analytics'],
-} as const satisfies Record<string, ('lines' | 'columns' | BigQueryLayout)[]>;
-
-export type Engine = keyof typeof LAYOUTS;
 
 export interface StatementOptions extends Pick<Options, 'since' | 'until' | 'windowSeconds'> {
   engine: Engine;
@@ -46,23 +40,22 @@ export function openTable(table: TrinoTable, options: Options, also: Query['also
 }
 
 function tableOf({ engine, table, layout, columns, fileColumn, dateColumn }: StatementOptions): Table {
-  if (!Object.hasOwn(LAYOUTS, engine)) {
-    throw new KubemortemError(`"${engine}" is not an engine`, `Give one of ${Object.keys(LAYOUTS).join(', ')}.`);
-  }
+  demand(
+    Object.hasOwn(LAYOUTS, engine),
+    `"${engine}" is not an engine`,
+    `Give one of ${Object.keys(LAYOUTS).join(', ')}.`,
+  );
   const layouts: readonly string[] = LAYOUTS[engine];
-  if (layout && !layouts.includes(layout)) {
-    throw new KubemortemError(`${engine} has no layout "${layout}"`, `Give ${layouts.join(' or ')}.`);
-  }
+  demand(!layout || layouts.includes(layout), `${engine} has no layout "${layout}"`, `Give ${layouts.join(' or ')}.`);
   const [first, ...others] = [table].flat();
-  if (!first) throw new KubemortemError('no table', 'Name one with --table.');
+  demand(first, 'no table', 'Name one with --table.');
   if (engine === 'bigquery') {
-    if (columns || fileColumn || dateColumn) {
-      throw new KubemortemError("BigQuery's columns are known, and cannot be named", 'Choose them with --layout.');
-    }
+    const named = columns || fileColumn || dateColumn;
+    demand(!named, "BigQuery's columns are known, and cannot be named", 'Choose them with --layout.');
     const analytics = layout ? layout === 'log-analytics' : /\._(AllLogs|Default|Required)`?$/.test(first);
     return bigQueryTable([first, ...others], analytics ? 'log-analytics' : 'sink');
   }
-  if (others.length > 0) throw new KubemortemError(`${engine} takes one table`, 'Join the tables in a view.');
+  demand(others.length === 0, `${engine} takes one table`, 'Join the tables in a view.');
   return trinoTable({
     table: first,
     columns: columns ?? (layout === 'columns' ? USUAL_COLUMNS : ['line']),

@@ -4,21 +4,18 @@ import type { ReadOptions } from '../excerpt/open.js';
 import type { Filters } from '../findings/filters.js';
 import type { Ignore } from '../findings/ignores.js';
 import type { SameNames } from '../questions/faults/fault-index.js';
+import type { RedactOptions } from '../report/examined-log.js';
 import type { Report, Settings } from '../report/types.js';
-import { checkFilters, checkInputs } from './checks.js';
-import { checkIgnores, checkSameNames } from './ignore-entries.js';
+import { checkFilters, checkInputs, demand } from './checks.js';
+import { checkConfig } from './config.js';
 import type { Input } from './input.js';
 
-export interface Options extends ReadOptions, Filters {
+export interface Options extends ReadOptions, Filters, RedactOptions {
   /** How long a client must be quiet on an object for its episode to end. Default 90. */
   windowSeconds?: number | undefined;
   /** The IANA zone that rendered reports show times in. Default UTC. */
   timezone?: string | undefined;
   ignore?: readonly Ignore[] | undefined;
-  /** Replace user names, pod names, IPs and cluster names with aliases. */
-  redact?: boolean | undefined;
-  /** A secret for those aliases. Without one, or with an empty one, each call has aliases of its own. */
-  redactKey?: string | undefined;
   /** Show the values of changed fields, which are otherwise letters. A Secret's are never shown. */
   showValues?: boolean | undefined;
   /** An earlier JSON report, or the path of one, to mark each finding as new or known by. */
@@ -62,27 +59,20 @@ export function checkTimezone(timezone: string): string {
 
 export function settingsOf(options: Options): Settings {
   const { windowSeconds = DEFAULT_WINDOW_SECONDS, timezone = 'UTC', threads = 1 } = options;
-  if (!(windowSeconds > 0 && Number.isFinite(windowSeconds))) {
-    throw new KubemortemError(
-      `the window must be longer than zero, and is ${windowSeconds}`,
-      'Give a duration such as 90s.',
-    );
-  }
-  if (!(Number.isInteger(threads) && threads >= 1 && threads <= 64)) {
-    throw new KubemortemError(`cannot read with ${threads} threads`, 'Give a whole number from 1 to 64.');
-  }
-  if (options.dateOrder && options.dateOrder !== 'mdy' && options.dateOrder !== 'dmy') {
-    throw new KubemortemError(`"${options.dateOrder}" is not a date order`, 'Give mdy or dmy.');
-  }
-  if (!((options.rangeBytes ?? 1) >= 1)) throw new KubemortemError('rangeBytes is under 1', 'Give a size in bytes.');
-  if (options.redact && options.showValues)
-    throw new KubemortemError('--show-values would show what --redact hides', 'Leave one of them out.');
+  const { dateOrder, rangeBytes, redact, showValues } = options;
+  const validWindow = windowSeconds > 0 && Number.isFinite(windowSeconds);
+  demand(validWindow, `the window must be longer than zero, and is ${windowSeconds}`, 'Give a duration such as 90s.');
+  const validThreads = Number.isInteger(threads) && threads >= 1 && threads <= 64;
+  demand(validThreads, `cannot read with ${threads} threads`, 'Give a whole number from 1 to 64.');
+  demand(!dateOrder || ['mdy', 'dmy'].includes(dateOrder), `"${dateOrder}" is not a date order`, 'Give mdy or dmy.');
+  demand((rangeBytes ?? 1) >= 1, 'rangeBytes is under 1', 'Give a size in bytes.');
+  demand(!(redact && showValues), '--show-values would show what --redact hides', 'Leave one of them out.');
   checkFilters(options);
   return {
     windowSeconds,
     timezone: checkTimezone(timezone),
-    redacted: options.redact ?? false,
-    ...(options.redact && { aliases: options.redactKey ? 'keyed' : 'random' }),
+    redacted: redact ?? false,
+    ...(redact && { aliases: options.redactKey ? 'keyed' : 'random' }),
   };
 }
 
@@ -91,7 +81,6 @@ export async function checkRequest(inputs: Input | readonly Input[], options: Op
   settingsOf(options);
   const all: readonly Input[] = Array.isArray(inputs) ? inputs : [inputs];
   checkInputs(all);
-  await checkIgnores(options.ignore);
-  await checkSameNames(options.sameNames);
+  await checkConfig(options.ignore, options.sameNames);
   return all;
 }

@@ -5,32 +5,18 @@ import type { LogSource } from '../excerpt/excerpt.js';
 import { type Input as FileInput, openFiles } from '../excerpt/open.js';
 import type { Selection } from '../excerpt/selection.js';
 import type { Assessment } from '../findings/assess.js';
-import { type Examined, type ExamineOptions, examine } from '../findings/examine.js';
+import { type ExamineOptions, examine } from '../findings/examine.js';
 import { Filter } from '../findings/filters.js';
 import { buildReport } from '../report/build.js';
+import type { ExaminedLog, ReportedLog } from '../report/examined-log.js';
 import { idOf } from '../report/finding.js';
 import { titleOf } from '../report/outcome.js';
 import type { Redactor } from '../report/redaction/redactor.js';
 import { scopeOf } from '../report/scope.js';
-import type { Finding, Report } from '../report/types.js';
+import type { Finding } from '../report/types.js';
 import { SECOND } from '../text/time.js';
 import { type Input, isTable } from './input.js';
 import { aliasAmong, type CallOptions, type Options, settingsOf } from './options.js';
-
-export interface ExaminedLog extends Examined {
-  redactor: Redactor | undefined;
-  /** The times of its first and last record. */
-  start: number;
-  end: number;
-}
-
-export interface ReportedLog {
-  examination: ExaminedLog;
-  report: Report;
-  shown: Assessment[];
-  /** The report's finding for each of `shown`. */
-  findings: Map<Assessment, Finding>;
-}
 
 export async function withSource<T>(
   inputs: readonly Input[],

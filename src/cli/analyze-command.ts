@@ -1,17 +1,14 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { investigate } from '../api/analyze.js';
 import { loadConfig } from '../api/config.js';
 import { KubemortemError } from '../audit/error.js';
 import { CONFIDENCES } from '../findings/confidence.js';
 import type { Filters } from '../findings/filters.js';
-import { readTextFile } from '../read/text-file.js';
 import { FORMATS, type Format, render } from '../render/index.js';
 import { print, textStyle, warn, warnOfQuestion, warnOfUnread } from './console.js';
 import { EXIT_UNUSABLE, exitCodeOf, FAIL_LEVELS, type FailLevel } from './exit-code.js';
-import { inputsOf, optionsOf, type ReadFlags, withReadFlags } from './flags.js';
+import { choice, formatOption, inputsOf, optionsOf, type ReadFlags, withReadFlags } from './flags.js';
 import { withProgress } from './progress.js';
-import { protectInputs } from './protect-inputs.js';
-import { writeReportFolder } from './report-folder.js';
 import { collect, collectTexts, notAnOption } from './values.js';
 
 interface Flags extends ReadFlags, Omit<Filters, 'since' | 'until'> {
@@ -28,12 +25,14 @@ interface Flags extends ReadFlags, Omit<Filters, 'since' | 'until'> {
 }
 
 async function errorsOf({ error = [], errorsFrom = [] }: Flags): Promise<string[] | undefined> {
+  if (error.length + errorsFrom.length === 0) return undefined;
+  const { readTextFile } = await import('../read/text-file.js');
   const saved = errorsFrom.map((path) => readTextFile(path, 'Check the path after --errors-from.'));
-  return error.length + saved.length > 0 ? [...error, ...(await Promise.all(saved))] : undefined;
+  return [...error, ...(await Promise.all(saved))];
 }
 
-async function analyzeCommand(paths: string[], flags: Flags): Promise<number> {
-  const { namespace, resource, name, user, rule, minConfidence, baseline, separate, format, strict } = flags;
+async function analyzeCommand(paths: string[], flags: Flags): Promise<void> {
+  const { namespace, resource, name, user, rule, minConfidence, baseline, separate, format, strict, out } = flags;
   const fromStandardInput = [baseline, flags.config, ...(flags.errorsFrom ?? [])].includes('-');
   if (fromStandardInput && !flags.trino && (paths.length === 0 || paths.includes('-')))
     throw new KubemortemError(
@@ -42,7 +41,7 @@ async function analyzeCommand(paths: string[], flags: Flags): Promise<number> {
     );
   const inputs = inputsOf(paths, flags);
   const options = {
-    onLogFile: flags.out === undefined ? undefined : await protectInputs(flags.out, inputs, flags),
+    onLogFile: out ? await (await import('./protect-inputs.js')).protectInputs(out, inputs, flags) : undefined,
     ...(await optionsOf(flags)),
     ...{ namespace, resource, name, user, rule, minConfidence, baseline, separate },
     errors: await errorsOf(flags),
@@ -51,17 +50,17 @@ async function analyzeCommand(paths: string[], flags: Flags): Promise<number> {
   const investigation = await withProgress((onProgress) => investigate(inputs, { ...options, onProgress }));
   const { report } = investigation;
   print(await render(report, format, { ...textStyle(flags.color), all: flags.all, incident: flags.incident }));
-  if (flags.out !== undefined) await writeReportFolder(flags.out, investigation);
+  if (out) await (await import('./report-folder.js')).writeReportFolder(out, investigation);
   for (const { index, status, reason } of report.ignores) {
     if (status !== 'used') warn(`warning: ignore ${index + 1} in ${flags.config} is ${status} (${reason})`);
   }
   // The text report has just shown them on this same screen.
   if (format !== 'text' || !process.stdout.isTTY) warnOfQuestion(report.warnings);
   const unread = warnOfUnread(report.coverage, paths, strict);
-  return unread && strict ? EXIT_UNUSABLE : exitCodeOf(report, flags.failOn);
+  process.exitCode = unread && strict ? EXIT_UNUSABLE : exitCodeOf(report, flags.failOn);
 }
 
-export function addAnalyze(program: Command, exitWith: (code: number) => void): Command {
+export function addAnalyze(program: Command): Command {
   const command = program
     .command('analyze', { isDefault: true })
     .description('find the lost writes in audit logs (the default command)')
@@ -73,15 +72,13 @@ export function addAnalyze(program: Command, exitWith: (code: number) => void): 
       collectTexts,
     )
     .optionsGroup('Output:')
-    .addOption(new Option('-o, --format <format>', 'what to write to standard output').choices(FORMATS).default('text'))
+    .addOption(formatOption(FORMATS))
     .option('--out <dir>', 'also write every report, and the evidence, to this folder', notAnOption)
     .option('--all', 'show every finding in full in the text report')
     .option('--incident <id>', 'show one incident in full; the start of its ID will do', notAnOption)
     .optionsGroup('In CI:')
     .addOption(
-      new Option('--fail-on <level>', 'exit 1 on a finding of this severity or worse')
-        .choices(FAIL_LEVELS)
-        .default('error'),
+      choice('--fail-on <level>', 'exit 1 on a finding of this severity or worse', FAIL_LEVELS).default('error'),
     )
     .option('--baseline <file>', 'an earlier JSON report; only findings that it lacks count for --fail-on', notAnOption)
     .option('--separate', 'take each path for a run of its own, and show which runs have each fault')
@@ -93,8 +90,6 @@ export function addAnalyze(program: Command, exitWith: (code: number) => void): 
     .option('--name <pattern>', 'only objects with these names', collect)
     .option('--user <pattern>', 'only writes by these users', collect)
     .option('--rule <pattern>', 'only these rules', collect)
-    .addOption(new Option('--min-confidence <level>', 'only findings at least this sure').choices(CONFIDENCES));
-  return withReadFlags(command).action(async (paths: string[], flags: Flags) =>
-    exitWith(await analyzeCommand(paths, flags)),
-  );
+    .addOption(choice('--min-confidence <level>', 'only findings at least this sure', CONFIDENCES));
+  return withReadFlags(command).action(analyzeCommand);
 }

@@ -31,10 +31,6 @@ export function warn(message: string): void {
   process.stderr.write(`kubemortem: ${printable(message).replaceAll('##[', '#\u266f[')}\n`);
 }
 
-export function complain(message: string, hint: string): void {
-  warn(`${message}. ${hint}`);
-}
-
 export function warnOfQuestion(warnings: readonly Warning[] = []): void {
   for (const { text } of warnings) warn(`warning: ${text}`);
 }

@@ -22,7 +22,5 @@ export function addExplain(program: Command): void {
     .command('explain')
     .description('list the rules, or explain one')
     .argument('[rule]', 'a rule ID, such as port-collision')
-    .action((id: string | undefined) => {
-      print(explain(id));
-    });
+    .action((id: string | undefined) => print(explain(id)));
 }

@@ -6,19 +6,29 @@ import { COLOR_CHOICES, type ColorChoice } from './console.js';
 import { type EngineFlags, tableInput, withEngineFlags } from './sql-flags.js';
 import { notAnOption, parseMoment, parseSeconds, wholeNumber } from './values.js';
 
-/** The flags that `analyze` and `timeline` share. */
-export interface ReadFlags extends EngineFlags {
+export interface TimeFlags {
   since?: string;
   until?: string;
-  showValues?: true;
   window: number;
   timezone: string;
-  color: ColorChoice;
-  redact?: true;
-  strict?: true;
-  dateOrder?: 'mdy' | 'dmy';
-  threads?: number;
 }
+
+/** The flags that `analyze` and `timeline` share. */
+export interface ReadFlags
+  extends TimeFlags,
+    EngineFlags,
+    Pick<Options, 'showValues' | 'redact' | 'strict' | 'dateOrder' | 'threads'> {
+  color: ColorChoice;
+}
+
+export const choice = (flags: string, description: string, choices: readonly string[]) =>
+  new Option(flags, description).choices(choices);
+
+export const formatOption = (formats: readonly string[]) =>
+  choice('-o, --format <format>', 'what to write to standard output', formats).default('text');
+
+export const windowOption = (description: string) =>
+  new Option('--window <duration>', description).argParser(parseSeconds).default(DEFAULT_WINDOW_SECONDS, '90s');
 
 export function withReadFlags(command: Command): Command {
   command
@@ -26,33 +36,28 @@ export function withReadFlags(command: Command): Command {
     .option('--since <time>', "from this time, this day, or this long before the log's end, such as 2h", notAnOption)
     .option('--until <time>', "up to this time, the end of this day, or this long before the log's end", notAnOption)
     .optionsGroup('Reading and showing:')
-    .addOption(
-      new Option('--window <duration>', 'how long a client must be quiet on an object for its episode to end')
-        .argParser(parseSeconds)
-        .default(DEFAULT_WINDOW_SECONDS, '90s'),
-    )
+    .addOption(windowOption('how long a client must be quiet on an object for its episode to end'))
     .option('--timezone <zone>', 'IANA zone to show times in', 'UTC')
     .option('--redact', 'replace user names, pod names, IPs and cluster names with aliases')
     .option('--show-values', "show the values of changed fields in place of letters, but never a Secret's")
     .option('--strict', 'parse every record, and exit 2 if any input is damaged, cut or unread')
-    .addOption(
-      new Option('--date-order <order>', 'how to read a date such as 5/6/2026 in a CSV export').choices(['mdy', 'dmy']),
-    )
+    .addOption(choice('--date-order <order>', 'how to read a date such as 5/6/2026 in a CSV export', ['mdy', 'dmy']))
     .option('--threads <count>', 'threads to read with (default: by the size of input and machine)', wholeNumber(1, 64))
-    .addOption(new Option('--color <when>', 'colour the text report').choices(COLOR_CHOICES).default('auto'));
+    .addOption(choice('--color <when>', 'colour the text report', COLOR_CHOICES).default('auto'));
   return withEngineFlags(command);
 }
 
-export async function optionsOf(flags: ReadFlags): Promise<Options> {
-  const { window, redact, showValues, strict, dateOrder, threads } = flags;
+export async function timeOptionsOf(flags: TimeFlags) {
   const timezone = checkTimezone(flags.timezone);
-  return {
-    ...{ timezone, redact, showValues, strict, dateOrder, threads },
-    since: await parseMoment('--since', flags.since, timezone),
-    until: await parseMoment('--until', flags.until, timezone),
-    windowSeconds: window,
-    redactKey: process.env.KUBEMORTEM_REDACT_KEY || undefined,
-  };
+  const since = await parseMoment('--since', flags.since, timezone);
+  const until = await parseMoment('--until', flags.until, timezone);
+  return { timezone, since, until, windowSeconds: flags.window };
+}
+
+export async function optionsOf(flags: ReadFlags): Promise<Options> {
+  const { redact, showValues, strict, dateOrder, threads } = flags;
+  const redactKey = process.env.KUBEMORTEM_REDACT_KEY || undefined;
+  return { redact, redactKey, showValues, strict, dateOrder, threads, ...(await timeOptionsOf(flags)) };
 }
 
 export function inputsOf(paths: string[], flags: EngineFlags): Input[] {

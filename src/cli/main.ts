@@ -22,6 +22,6 @@ process.stdout.on('error', (error) => {
 });
 process.stderr.on('error', () => {});
 
-run(process.argv).then((code) => {
-  process.exitCode = interrupted ?? code;
+run(process.argv).then(() => {
+  if (interrupted) process.exitCode = interrupted;
 });

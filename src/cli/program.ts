@@ -7,7 +7,7 @@ import { version } from '../report/version.js';
 import { nearest } from '../text/nearest.js';
 import { addAnalyze } from './analyze-command.js';
 import { addCompletion } from './completion-command.js';
-import { complain, warn } from './console.js';
+import { warn } from './console.js';
 import { EXIT_CLEAN, EXIT_UNUSABLE } from './exit-code.js';
 import { addExplain } from './explain-command.js';
 import { addSql } from './sql-command.js';
@@ -24,28 +24,22 @@ function suggestCommand(program: Command, word = ''): void {
   if (near) throw new KubemortemError(`there is no command or file called "${word}"`, `Did you mean ${near}?`);
 }
 
-/** Runs the command line, and returns the exit code. */
-export async function run(argv: string[]): Promise<number> {
-  let exitCode: number = EXIT_CLEAN;
-  const exitWith = (code: number) => {
-    exitCode = code;
-  };
+const oneLine = (message: string) =>
+  message
+    .replace(/^error: /, '')
+    .trim()
+    .replaceAll('\n', ' ');
+
+/** Runs the command line, and sets `process.exitCode`. */
+export async function run(argv: string[]): Promise<void> {
   const program = new Command(basename(argv[1] ?? '').startsWith('kubectl-') ? 'kubectl mortem' : 'kubemortem')
     .description('Finds the writes that were lost to a race or to a misread 409 or 422, in Kubernetes audit logs.')
     .usage('[command] [options] [paths...]')
     .version(version())
-    .configureOutput({
-      outputError: (message) =>
-        warn(
-          message
-            .replace(/^error: /, '')
-            .trim()
-            .replaceAll('\n', ' '),
-        ),
-    })
+    .configureOutput({ outputError: (message) => warn(oneLine(message)) })
     .exitOverride();
-  const analyze = addAnalyze(program, exitWith);
-  addTimeline(program, exitWith);
+  const analyze = addAnalyze(program);
+  addTimeline(program);
   addSql(program);
   addExplain(program);
   addCompletion(program);
@@ -56,12 +50,12 @@ export async function run(argv: string[]): Promise<number> {
   );
   try {
     await program.parseAsync(argv);
-    return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT_CLEAN : EXIT_UNUSABLE;
-    if (error instanceof KubemortemError) complain(error.message, error.hint);
+    // Commander has printed its own message, and throws after --help and --version too.
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT_CLEAN : EXIT_UNUSABLE;
+    if (error instanceof CommanderError) return;
+    if (error instanceof KubemortemError) warn(`${error.message}. ${error.hint}`);
     // An uncaught error would exit 1, which a script would take for findings.
     else console.error('kubemortem: internal error; please report it.\n', error);
-    return EXIT_UNUSABLE;
   }
 }

@@ -4,7 +4,12 @@ import { describeDuration, MILLISECOND } from '../text/time.js';
 /** A run that is over sooner than this never shows a bar. */
 const DELAY_MILLISECONDS = 500;
 const BAR_WIDTH = 20;
-export const CLEAR_LINE = '\r\x1b[K';
+
+export const canDraw = () => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
+/** Replaces the terminal's current line. */
+export const draw = (line: string) =>
+  process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
 
 export function describeBytes(bytes: number): string {
   return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`;
@@ -24,13 +29,12 @@ export function progressLine({ pass, bytes, totalBytes }: Progress, milliseconds
 
 /** Runs `job`, with a progress bar on standard error if that is a terminal. */
 export async function withProgress<T>(job: (onProgress?: (progress: Progress) => void) => Promise<T>): Promise<T> {
-  const { stderr } = process;
-  if (!stderr.isTTY || process.env.TERM === 'dumb') return job();
+  if (!canDraw()) return job();
   const started = performance.now();
   let pass = { number: 1, started };
   let lastCall = started;
   let drawn = false;
-  const clear = () => drawn && stderr.write(CLEAR_LINE);
+  const clear = () => drawn && draw('');
   process.on('exit', clear);
   try {
     return await job((progress) => {
@@ -39,7 +43,7 @@ export async function withProgress<T>(job: (onProgress?: (progress: Progress) =>
       lastCall = now;
       if (now - started < DELAY_MILLISECONDS || progress.bytes === 0) return;
       drawn = true;
-      stderr.write(CLEAR_LINE + progressLine(progress, now - pass.started).slice(0, (stderr.columns || 80) - 1));
+      draw(progressLine(progress, now - pass.started));
     });
   } finally {
     process.off('exit', clear);

@@ -1,51 +1,39 @@
-import { type Command, Option } from 'commander';
-import { LAYOUTS, type StatementOptions, statement } from '../api/engine.js';
-import { checkTimezone, DEFAULT_WINDOW_SECONDS } from '../api/options.js';
+import type { Command } from 'commander';
+import type { StatementOptions } from '../api/engine.js';
+import { LAYOUTS } from '../api/input.js';
 import { print } from './console.js';
+import { choice, type TimeFlags, timeOptionsOf, windowOption } from './flags.js';
 import { withColumnFlags } from './sql-flags.js';
-import { notAnOption, parseMoment, parseSeconds } from './values.js';
+import { notAnOption } from './values.js';
 
-interface Flags extends Omit<StatementOptions, 'since' | 'until' | 'windowSeconds'> {
-  since?: string;
-  until?: string;
-  timezone: string;
-  window: number;
-}
-
-async function sqlCommand({ window, ...flags }: Flags): Promise<void> {
-  const timezone = checkTimezone(flags.timezone);
-  const since = await parseMoment('--since', flags.since, timezone);
-  const until = await parseMoment('--until', flags.until, timezone);
-  print(`${statement({ ...flags, since, until, windowSeconds: window })}\n`);
+async function sqlCommand(flags: TimeFlags & Omit<StatementOptions, 'since' | 'until'>): Promise<void> {
+  const { statement } = await import('../api/engine.js');
+  print(`${statement({ ...flags, ...(await timeOptionsOf(flags)) })}\n`);
 }
 
 export function addSql(program: Command): void {
+  const layouts = [...new Set(Object.values(LAYOUTS).flat())];
   const command = program
     .command('sql')
     .description('print one query for Trino, Athena or BigQuery, whose exported result is input like any other')
-    .addOption(
-      new Option('--engine <engine>', 'where it is to run').choices(Object.keys(LAYOUTS)).makeOptionMandatory(),
-    )
+    .addOption(choice('--engine <engine>', 'where it is to run', Object.keys(LAYOUTS)).makeOptionMandatory())
     .requiredOption(
       '--table <table>',
       'the table that holds the log; repeat it for BigQuery',
       (name, earlier: string[] = []) => [...earlier, notAnOption(name)],
     )
     .addOption(
-      new Option(
+      choice(
         '--layout <layout>',
         "how the table holds records (default: lines, or by a BigQuery table's name)",
-      ).choices([...new Set(Object.values(LAYOUTS).flat())]),
+        layouts,
+      ),
     );
   withColumnFlags(command)
     .option('--no-file-column', 'for a view, or a table that is not kept in files')
     .option('--since <time>', 'read the log from a little before this time')
     .option('--until <time>', 'read the log up to a little after this time')
     .option('--timezone <zone>', 'IANA zone of those times', 'UTC')
-    .addOption(
-      new Option('--window <duration>', 'the --window that the result will be read with')
-        .argParser(parseSeconds)
-        .default(DEFAULT_WINDOW_SECONDS, '90s'),
-    )
+    .addOption(windowOption('the --window that the result will be read with'))
     .action(sqlCommand);
 }

@@ -2,7 +2,8 @@
 import type { Command } from 'commander';
 import { KubemortemError } from '../audit/error.js';
 import type { TrinoTable } from '../sql/index.js';
-import { engineProgress } from './sql-progress.js';
+import { canDraw, draw } from './progress.js';
+import { engineProgressLine } from './sql-progress.js';
 import { collect, notAnOption } from './values.js';
 
 export interface EngineFlags {
@@ -51,13 +52,12 @@ export function tableInput(paths: string[], flags: EngineFlags): TrinoTable | un
   }
   if (paths.length > 0) throw new KubemortemError('both a table and files are given', 'Leave one of them out.');
   const { TRINO_USER: user, TRINO_PASSWORD: password, TRINO_TOKEN: token } = process.env;
-  const show = engineProgress();
   running = new AbortController();
   return {
     ...{ trino, table, columns, fileColumn, dateColumn, user, password, token, signal: running.signal },
     onProgress(progress) {
       if (progress.finished) running = undefined;
-      show?.(progress);
+      if (canDraw()) draw(progress.finished ? '' : engineProgressLine(progress));
     },
   };
 }

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { inertJson } from '../text/escape.js';
 import { print, textStyle, warnOfQuestion, warnOfUnread } from './console.js';
-import { EXIT_CLEAN, EXIT_UNUSABLE } from './exit-code.js';
-import { inputsOf, optionsOf, type ReadFlags, withReadFlags } from './flags.js';
+import { EXIT_UNUSABLE } from './exit-code.js';
+import { formatOption, inputsOf, optionsOf, type ReadFlags, withReadFlags } from './flags.js';
 import { withProgress } from './progress.js';
 import { collect, notAnOption, wholeNumber } from './values.js';
 
@@ -16,30 +16,26 @@ interface Flags extends ReadFlags {
   all?: true;
 }
 
-async function timelineCommand(paths: string[], flags: Flags): Promise<number> {
+async function timelineCommand(paths: string[], flags: Flags): Promise<void> {
   const { object, auditId, port, user, namespace, format, strict } = flags;
   const subject = { object, auditID: auditId, port, user, namespace };
   const options = { ...(await optionsOf(flags)), foldRepeats: format === 'text' && !flags.all };
-  const [{ timeline }, { renderTimeline }] = await Promise.all([
-    import('../api/timeline.js'),
-    import('../render/text/timeline.js'),
-  ]);
+  const { timeline } = await import('../api/timeline.js');
+  const { renderTimeline } = await import('../render/text/timeline.js');
   const found = await withProgress((onProgress) =>
     timeline(inputsOf(paths, flags), subject, { ...options, onProgress }),
   );
   print(format === 'json' ? `${inertJson(found, 2)}\n` : renderTimeline(found, textStyle(flags.color)));
   warnOfQuestion(found.warnings);
-  return warnOfUnread(found.coverage, paths, strict) && strict ? EXIT_UNUSABLE : EXIT_CLEAN;
+  if (warnOfUnread(found.coverage, paths, strict) && strict) process.exitCode = EXIT_UNUSABLE;
 }
 
-export function addTimeline(program: Command, exitWith: (code: number) => void): void {
+export function addTimeline(program: Command): void {
   const command = program
     .command('timeline')
     .description('show every request on an object or a node port, of a user or in a namespace')
     .optionsGroup('Output:')
-    .addOption(
-      new Option('-o, --format <format>', 'what to write to standard output').choices(['text', 'json']).default('text'),
-    )
+    .addOption(formatOption(['text', 'json']))
     .option('--all', 'list every request in the text, which otherwise folds repeats into one line')
     .optionsGroup('Subject (one of the first three, or a user or a namespace, which also narrow those):')
     .addOption(
@@ -55,5 +51,5 @@ export function addTimeline(program: Command, exitWith: (code: number) => void):
     .option('--port <number>', 'a node port', wholeNumber(1, 65_535))
     .option('--user <pattern>', 'the requests of these users', collect)
     .option('-n, --namespace <pattern>', 'the requests in these namespaces', collect);
-  withReadFlags(command).action(async (paths: string[], flags: Flags) => exitWith(await timelineCommand(paths, flags)));
+  withReadFlags(command).action(timelineCommand);
 }

@@ -1,15 +1,16 @@
-/** A filter that fits nothing in the log gives a report that looks clean. */
+/** Warns of a filter that matches nothing in the log, since the report would look clean. */
 
-import type { Options } from '../api/options.js';
-import type { ExaminedLog } from '../api/report-on.js';
 import { shortName } from '../audit/client.js';
 import { resourceSpellings } from '../audit/kinds.js';
 import { matchesGlob } from '../audit/patterns.js';
 import { MOST_NAMES } from '../audit/survey.js';
 import { type Filters, timeRangeOf } from '../findings/filters.js';
+import type { ExaminedLog, RedactOptions } from '../report/examined-log.js';
 import type { Warning } from '../report/types.js';
 import { nearest } from '../text/nearest.js';
-import { toTimestamp } from '../text/time.js';
+import { describeSpan } from './log-span.js';
+
+type FilterOptions = Filters & RedactOptions;
 
 /** Each way to type a name, with the way to suggest it. Undefined where the log has too many to list. */
 type Spellings = (readonly [typed: string, suggested: string])[] | undefined;
@@ -39,24 +40,24 @@ function resourcesIn({ coverage: { survey }, log }: ExaminedLog): Spellings {
   );
 }
 
-const NAMED = {
-  namespace: { spellingsIn: namespacesIn, normal: (pattern: string) => pattern },
-  user: { spellingsIn: usersIn, normal: (pattern: string) => pattern },
-  resource: { spellingsIn: resourcesIn, normal: (pattern: string) => pattern.toLowerCase().replace(/\..*/, '') },
-};
+const SPELLINGS_IN = { namespace: namespacesIn, user: usersIn, resource: resourcesIn };
 
-function unmatchedNames(kind: keyof typeof NAMED, filters: Options, logs: readonly ExaminedLog[]): string[] {
-  const { spellingsIn, normal } = NAMED[kind];
+function unmatchedNames(
+  kind: keyof typeof SPELLINGS_IN,
+  filters: FilterOptions,
+  logs: readonly ExaminedLog[],
+): string[] {
+  const normal = (pattern: string) => (kind === 'resource' ? pattern.toLowerCase().replace(/\..*/, '') : pattern);
   const wanted = filters[kind]?.filter((pattern) => !pattern.startsWith('!')) ?? [];
-  const ofLogs = wanted.length > 0 ? logs.map(spellingsIn) : [];
+  const ofLogs = wanted.length > 0 ? logs.map(SPELLINGS_IN[kind]) : [];
   if (ofLogs.includes(undefined)) return [];
   const spellings = new Map(ofLogs.flatMap((own) => own ?? []));
   return wanted
     .filter((pattern) => ![...spellings.keys()].some((typed) => matchesGlob(normal(pattern), typed)))
     .map((pattern) => {
-      // An alias that was made with no key means nothing to the next run.
-      const nameless = kind === 'user' && filters.redact && !filters.redactKey;
-      const near = !nameless && spellings.get(nearest(pattern, spellings.keys()) ?? '');
+      // With no key, a user's alias differs in the next run, so it is no use as a suggestion.
+      const randomAlias = kind === 'user' && filters.redact && !filters.redactKey;
+      const near = !randomAlias && spellings.get(nearest(pattern, spellings.keys()) ?? '');
       // What was typed may be most of a real name.
       const typed =
         kind === 'user' && logs[0]?.redactor ? 'the --user filter' : `"${logs[0]?.redactor?.name(pattern) ?? pattern}"`;
@@ -69,13 +70,10 @@ function unmatchedTimes(filters: Filters, logs: readonly ExaminedLog[]): string[
     const { from, to } = timeRangeOf(filters, end);
     return Math.max(from, start) <= Math.min(to, end);
   };
-  if (logs.some(overlaps)) return [];
-  const [start, end] = [Math.min(...logs.map((log) => log.start)), Math.max(...logs.map((log) => log.end))];
-  const [from, to] = [start, end].map((time) => `${toTimestamp(time).slice(0, 19)}Z`);
-  return [`No record is within --since and --until: the log runs from ${from} to ${to}.`];
+  return logs.some(overlaps) ? [] : [`No record is within --since and --until: the log runs ${describeSpan(logs)}.`];
 }
 
-export function unmatchedFilters(filters: Options, logs: readonly ExaminedLog[]): Warning[] {
+export function unmatchedFilters(filters: FilterOptions, logs: readonly ExaminedLog[]): Warning[] {
   const names = (['namespace', 'user', 'resource'] as const).flatMap((kind) => unmatchedNames(kind, filters, logs));
   const times = filters.since || filters.until ? unmatchedTimes(filters, logs) : [];
   return [...names, ...times].map((text) => ({ kind: 'unmatched-filter', text }));

@@ -1,9 +1,9 @@
-/** Lets a redacted report be a baseline. An alias cannot be undone, but the names in today's log can be given theirs. */
+/** Lets a redacted report be a baseline. An alias cannot be reversed, so the log's names are aliased in the same way. */
 
-import type { ExaminedLog, ReportedLog } from '../../api/report-on.js';
 import type { Client } from '../../audit/client.js';
 import { computedOnce } from '../../audit/collections.js';
 import type { ObjectRef } from '../../audit/object.js';
+import type { ExaminedLog, ReportedLog } from '../../report/examined-log.js';
 import { aliasOf, Redactor } from '../../report/redaction/redactor.js';
 import type { ClientOnObject } from '../faults/fault.js';
 import type { NamesInLog } from '../faults/fault-index.js';
@@ -11,14 +11,14 @@ import { hasDigit, isLong, looksGenerated, PART } from '../faults/names.js';
 import type { Baseline } from './file.js';
 import { ALIAS } from './names.js';
 
-/** How a baseline and one log are brought to the same names. */
-export interface Spelling {
+/** Writes the names of a baseline and of one log in forms that can be compared. */
+export interface SharedNames {
   log: NamesInLog;
   /** The ways to write something from the baseline, and something from the log. One in common is a match. */
   ofBaseline<T extends ClientOnObject>(one: T): T[];
   ofLog<T extends ClientOnObject>(real: T): T[];
   /** Whether the baseline has aliases of users, and none stands for a user in this log. */
-  hasOnlyStrangers(): boolean;
+  noAliasMatches(): boolean;
 }
 
 const USER_ALIAS = /^user-[\da-f]{10}$/;
@@ -70,7 +70,7 @@ export function redacted(object: ObjectRef, redactor: Redactor): ObjectRef {
   return { ...object, namespace: redactor.name(object.namespace) ?? '', name: redactor.name(object.name) ?? '' };
 }
 
-function redactedSpelling(baseline: Baseline, { coverage }: ExaminedLog, log: NamesInLog, ownKey = ''): Spelling {
+function aliasedNames(baseline: Baseline, { coverage }: ExaminedLog, log: NamesInLog, ownKey = ''): SharedNames {
   const { survey } = coverage;
   const firstVersion = baseline.settings.aliases === undefined;
   // That version used the empty key where none was set, and its reports do not say which they were made with.
@@ -95,7 +95,7 @@ function redactedSpelling(baseline: Baseline, { coverage }: ExaminedLog, log: Na
     });
 
   return {
-    // An alias looks generated, and is as lasting as the name behind it.
+    // An alias looks generated but is the same in every run, so it must match exactly.
     log: { ...log, lacks: (kind, name) => kind !== 'user' && !ALIAS.test(name) && log.lacks(kind, name) },
     ofBaseline(one) {
       const { user } = one.client;
@@ -113,7 +113,7 @@ function redactedSpelling(baseline: Baseline, { coverage }: ExaminedLog, log: Na
           forms.map((form) => ({ ...real, ...form, client })),
         );
       }),
-    hasOnlyStrangers() {
+    noAliasMatches() {
       const aliases = [...users].filter((user) => USER_ALIAS.test(user));
       return (
         aliases.length > 0 &&
@@ -125,7 +125,12 @@ function redactedSpelling(baseline: Baseline, { coverage }: ExaminedLog, log: Na
 }
 
 /** `key` is the user's own secret for aliases, if one is set. */
-export function spellingOf(baseline: Baseline, examination: ExaminedLog, log: NamesInLog, key?: string): Spelling {
-  if (baseline.settings.redacted) return redactedSpelling(baseline, examination, log, key);
-  return { log, ofBaseline: (one) => [one], ofLog: (real) => [real], hasOnlyStrangers: () => false };
+export function sharedNamesOf(
+  baseline: Baseline,
+  examination: ExaminedLog,
+  log: NamesInLog,
+  key?: string,
+): SharedNames {
+  if (baseline.settings.redacted) return aliasedNames(baseline, examination, log, key);
+  return { log, ofBaseline: (one) => [one], ofLog: (real) => [real], noAliasMatches: () => false };
 }

@@ -1,4 +1,4 @@
-/** Whether a fault of the baseline went away because the client now copes, or because nothing put it to the test. */
+/** Whether a fault of the baseline went away because the client now copes, or only because the refusal did not happen again. */
 import { shortName } from '../../audit/client.js';
 import { during, repeatedAmong } from '../../audit/collections.js';
 import { type AuditEvent, createdObject, isCreate, wrote } from '../../audit/event.js';
@@ -13,7 +13,7 @@ import { count } from '../../text/counts.js';
 import { describeDuration, SECOND } from '../../text/time.js';
 import type { Baseline } from './file.js';
 
-/** The answer that a client of the baseline failed to cope with. */
+/** The refusal that a client in the baseline mishandled. */
 export interface BaselineRefusal {
   causes: Cause[];
   /** Whether the object that it wanted to create was there. */
@@ -36,11 +36,11 @@ const BACKOFF_FACTOR = 3;
 const AT_ONCE = SECOND;
 
 export function refusalOf({ timeline, object, outcome }: Baseline['findings'][number], rule: Rule): BaselineRefusal {
-  const judged = Object.keys(rule.needs.failures ?? {}) as Cause[];
+  const causes = Object.keys(rule.needs.failures ?? {}) as Cause[];
   const step = timeline.findLast(({ role }) => role === 'refusal');
-  const told = step?.message && classifyFailure({ ...step, message: step.message }, { ...step, object }).cause;
+  const logged = step?.message && classifyFailure({ ...step, message: step.message }, { ...step, object }).cause;
   return {
-    causes: told && judged.includes(told) ? [told] : judged,
+    causes: logged && causes.includes(logged) ? [logged] : causes,
     objectThere: outcome === 'exists' || timeline.some(({ role }) => role === 'winner'),
   };
 }

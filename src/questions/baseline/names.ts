@@ -1,6 +1,4 @@
-/** The names of a baseline's objects that a log is searched for. One that is in the log stands for no other name. */
-
-import { type Input, isTable } from '../../api/input.js';
+/** Which of a baseline's object names to search the log for. Only a name that the log lacks may match a similar one. */
 import type { Selection } from '../../excerpt/selection.js';
 import { looksGenerated, outlineOf, PART } from '../faults/names.js';
 import type { Baseline } from './file.js';
@@ -21,13 +19,12 @@ const WILDCARD = /^!|\*/;
 /** What `--redact` puts in a name in place of a user or an address. No log has it. */
 export const ALIAS = /\b(user|ip|cluster|pod|uid)-[\da-f]{10}\b|\b240(\.\d+){3}|2001:db8::/;
 
-export function nameSearchFor({ findings, settings }: Baseline, inputs: readonly Input[]): NameSearch {
+export function nameSearchFor({ findings, settings }: Baseline, inTable: boolean): NameSearch {
   const objects = findings.map(({ object }) => object.name).filter((name) => outlineOf(name) !== name);
   // Every write under a quota is also a request on it, so these are fetched only where they plainly change.
   const quotas = findings
     .flatMap(({ related }) => related.flatMap(({ role, object }) => (role === 'quota' ? object.name : [])))
     .filter((name) => name.match(PART)?.some(looksGenerated));
-  const inTable = inputs.some(isTable);
   const name = [...new Set([...quotas, ...objects])]
     .filter((one) => !WILDCARD.test(one) && !(settings.redacted && ALIAS.test(one)))
     .slice(0, inTable ? MOST_IN_STATEMENT : undefined);

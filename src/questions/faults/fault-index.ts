@@ -3,7 +3,7 @@ import { computedOnce } from '../../audit/collections.js';
 import { fitsUser, matchesGlob } from '../../audit/patterns.js';
 import { alikeNames, outlineOf, shapeOf } from './names.js';
 
-/** `name` is that of an object. */
+/** The names in a fault. `name` is the object's. */
 const NAME_KINDS = ['user', 'namespace', 'name'] as const;
 export type NameKind = (typeof NAME_KINDS)[number];
 
@@ -19,7 +19,7 @@ export interface NamesInLog {
   createsNamespace(name: string): boolean;
 }
 
-/** Earlier faults that no key from this log can tell apart. */
+/** Earlier faults whose keys match the same keys of this log. */
 export interface FaultGroup<T> {
   /** The key of any one of them. */
   sample: FaultKey;
@@ -43,7 +43,7 @@ function looseForm(kind: NameKind, name: string): string {
 export class FaultIndex<T> {
   readonly #log: NamesInLog;
   readonly #sameNames: SameNames;
-  /** By the form of each name, and then by the shapes of those that this log lacks. */
+  /** Keyed first by each name (exact, by pattern or loose), and then by the shapes of the loose ones. */
   readonly #groups = new Map<string, Map<string, FaultGroup<T>>>();
 
   constructor(log: NamesInLog, sameNames: SameNames = {}) {
@@ -68,7 +68,7 @@ export class FaultIndex<T> {
     return loose.map((kind) => (kind === 'user' ? ofUser.join('\0') : shapeOf(key[kind]))).join('\0');
   }
 
-  /** For an earlier name that this log lacks. */
+  /** Whether `now` can be this run's form of `earlier`, a name that this log lacks. */
   #pairs(kind: NameKind, earlier: string, now: string): boolean {
     if (kind === 'name') return alikeNames(earlier, now);
     if (kind === 'namespace') return alikeNames(earlier, now) || this.#log.createsNamespace(now);

@@ -1,12 +1,16 @@
-/** What a finding is, apart from the run that it happened in. */
+/** A fault is what stays the same when a finding recurs in another run: the rule, the client and the object. */
 import { type Client, shortName } from '../../audit/client.js';
 import { kindOf, qualifiedResource } from '../../audit/kinds.js';
 import { isNamespace, type ObjectRef } from '../../audit/object.js';
 import { programOf } from '../../audit/programs.js';
+import type { Assessment } from '../../findings/assess.js';
+import type { Unmask } from '../../findings/filters.js';
+import { relatedAs } from '../../findings/incidents.js';
+import { distinctClients } from '../../findings/story.js';
 import { RULES } from '../../rules/index.js';
 import type { RuleID } from '../../rules/shared/rule.js';
 import { digits } from '../../text/counts.js';
-import { FaultIndex, type FaultKey, type NamesInLog, type SameNames } from './fault-index.js';
+import type { FaultKey } from './fault-index.js';
 
 export interface ClientOnObject {
   object: ObjectRef;
@@ -28,7 +32,7 @@ function programNameOf(client: Client): string {
   return name.replace(/[-_@]?v?\d+(\.\d+)+.*|\.exe$/, '');
 }
 
-/** A quota picks its victims at random, so its own name stands in for theirs. */
+/** Which write loses a race for a quota is chance, so such a fault is named by the quota and not by the object. */
 const onQuota = ({ rule }: Occurrence) => RULES.some(({ id, contended }) => id === rule && contended === 'quota');
 
 const pathOf = ({ namespace, name }: ObjectRef) => `${namespace && `${namespace}/`}${name}`;
@@ -51,7 +55,7 @@ export function describeFault(occurrence: Occurrence): string {
   return `Any ${kindOf(object)} under ${under}, ${writtenBy(client)}`;
 }
 
-/** For that very client and object, whatever the rule. */
+/** The key of one client on one object, whatever the rule. */
 export function objectKeyOf({ object, client }: ClientOnObject): FaultKey {
   const { namespace, name } = isNamespace(object) ? { namespace: object.name, name: '' } : object;
   return { fixed: `${qualifiedResource(object)}\0${programNameOf(client)}`, user: client.user, namespace, name };
@@ -77,31 +81,18 @@ export function faultKeysOf(occurrence: Occurrence): { stored: FaultKey[]; sough
     : { stored: [under('unnamed'), under('either')], sought: [under('either')] };
 }
 
-/** A value for each fault of several runs, which any occurrence of that fault finds. */
-export class Faults<T> {
-  readonly values: T[] = [];
-  readonly #stored: [FaultKey, T][] = [];
-  #index: FaultIndex<T> | undefined;
+/** A finding lists no more clients than this, so a baseline cannot know more. */
+const MOST_CLIENTS = 100;
 
-  /** The occurrences that are added next are from this log. */
-  startRun(log: NamesInLog, sameNames?: SameNames): void {
-    this.#index = new FaultIndex(log, sameNames);
-    for (const [key, value] of this.#stored) this.#index.add(key, value);
-  }
-
-  /** The value of its fault, which is made if this is the first occurrence. */
-  add(occurrence: Occurrence, make: () => T): T {
-    const index = this.#index;
-    if (!index) throw new Error('no run has been started');
-    const { stored, sought } = faultKeysOf(occurrence);
-    const [found] = sought.flatMap((key) => index.find(key));
-    if (found) return found.values[0] as T;
-    const value = make();
-    for (const key of stored) {
-      index.add(key, value);
-      this.#stored.push([key, value]);
-    }
-    this.values.push(value);
-    return value;
-  }
+/** One for each client of a finding: under the names that the report shows, and under the real ones. */
+export function occurrencesIn(assessment: Assessment, unmask: Unmask): { shown: Occurrence; real: Occurrence }[] {
+  const { rule, object, writes } = assessment;
+  const quota = relatedAs('quota', assessment);
+  const realObject = unmask(object);
+  const realQuota = quota && { ...quota, namespace: quota.namespace && realObject.namespace };
+  const clients = distinctClients(writes).slice(0, MOST_CLIENTS);
+  return clients.map((client) => ({
+    shown: { rule: rule.id, object, client, quota },
+    real: { rule: rule.id, object: realObject, client: unmask(client), quota: realQuota },
+  }));
 }

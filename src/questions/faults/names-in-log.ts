@@ -1,10 +1,10 @@
 /** Which names a log has. A name counts as absent only where the whole log was searched for it. */
 
-import type { ExaminedLog } from '../../api/report-on.js';
 import { computedOnce } from '../../audit/collections.js';
 import { createdObject } from '../../audit/event.js';
 import { inCluster } from '../../audit/object.js';
 import { MOST_NAMES } from '../../audit/survey.js';
+import type { ExaminedLog } from '../../report/examined-log.js';
 import { accountNamespaceOf, type NamesInLog } from './fault-index.js';
 
 /** A survey's list stops at `MOST_NAMES`, of which the empty name may have been one. */

@@ -1,20 +1,21 @@
 /** Says what became of each error that was pasted in. */
 
-import type { ExaminedLog, ReportedLog } from '../../api/report-on.js';
 import { distinctBy, groupBy, groupsOf } from '../../audit/collections.js';
 import { describeCause } from '../../audit/failure.js';
 import { describeObject } from '../../audit/kinds.js';
 import { objectKey } from '../../audit/object.js';
+import type { ExaminedLog, ReportedLog } from '../../report/examined-log.js';
 import type { PastedError } from '../../report/types.js';
 import { count, digits, listed } from '../../text/counts.js';
+import { describeSpan } from '../log-span.js';
 import { fateOf } from './fates.js';
-import type { Request } from './matching.js';
+import type { LoggedRequest } from './matching.js';
 import type { TracedError } from './tracing.js';
-import { describeSpan, limitsFor, subjectsFor } from './unmatched.js';
+import { limitsFor, subjectsFor } from './unmatched.js';
 
 function describeRequests({ error, requests }: TracedError): string {
   const objects = [...new Set(requests.map(({ event }) => describeObject(event.object)))];
-  const { code, failure } = (requests[0] as Request).event;
+  const { code, failure } = (requests[0] as LoggedRequest).event;
   const answer = error.message?.consequence ? error.message.label : `${code} ${failure?.reason ?? ''}`.trim();
   const cause = failure?.quota || failure?.claim ? ` (${describeCause(failure)})` : '';
   return `${answer}${error.message?.consequence ? '' : cause} on ${objects.length > 2 ? `one of ${count(objects.length, 'object')}` : objects.join(' or ')}`;
@@ -54,22 +55,22 @@ function notInLog(unmatched: readonly TracedError[], logs: readonly ExaminedLog[
   const alike = ({ error: { message, namespace, name, port, quota }, atOtherTimes }: TracedError) =>
     [message?.pattern, namespace, name, port, quota, atOtherTimes].join('\0');
   let limited = false;
-  const answers = groupsOf(unmatched, alike).map(([first, ...others]): PastedError => {
-    const same = [first, ...others];
-    const limits = [...new Set(same.flatMap(({ error }) => limitsOfLogs.flatMap((limitsOf) => limitsOf(error))))];
+  const answers = groupsOf(unmatched, alike).map((same): PastedError => {
+    const errors = same.map(({ error }) => error);
+    const limits = [...new Set(errors.flatMap((error) => limitsOfLogs.flatMap((limitsOf) => limitsOf(error))))];
     const searched = same.every((one) => one.searched);
     limited ||= limits.length > 0 || !searched;
     const explanation = [
-      first.atOtherTimes
+      same[0].atOtherTimes
         ? 'The log has this error only at other times than the text gives.'
         : 'No request that fits it was found.',
       limits.length > 0 && `The log may have missed it: ${listed(limits, Infinity)}.`,
       !searched && 'The text has too many names or IDs to search the reads for each; give only its part of the text.',
-      describeSpan(logs),
+      `The log runs ${describeSpan(logs)}.`,
     ];
     return {
       status: 'not-in-log',
-      subject: subjectOf([first.error, ...others.map(({ error }) => error)]),
+      subject: subjectOf(errors),
       explanation: explanation.filter(Boolean).join(' '),
       findings: [],
       timeline: [],
@@ -84,7 +85,7 @@ const NOT_NARROWED = 'Nothing in the text matches a finding to show, so it hides
 export function answerPasted(traced: readonly TracedError[], runs: readonly ReportedLog[]) {
   const logs = runs.map(({ examination }) => examination);
   if (traced.length === 0) {
-    const explanation = `No error of the Kubernetes API is recognised in it, so the log was not searched for one. ${describeSpan(logs)}`;
+    const explanation = `No error of the Kubernetes API is recognised in it, so the log was not searched for one. The log runs ${describeSpan(logs)}.`;
     const pastedErrors: PastedError[] = [
       { status: 'not-in-log', unrecognised: true, subject: 'The text', explanation, findings: [], timeline: [] },
     ];
@@ -95,10 +96,8 @@ export function answerPasted(traced: readonly TracedError[], runs: readonly Repo
   }
   const found = traced.filter(({ assessments }) => assessments.length > 0).map((one) => inFindings(one, runs));
   const logged = traced.filter(({ requests, assessments }) => requests.length > 0 && assessments.length === 0);
-  const { answers, limited } = notInLog(
-    traced.filter(({ requests }) => requests.length === 0),
-    logs,
-  );
+  const unmatched = traced.filter(({ requests }) => requests.length === 0);
+  const { answers, limited } = notInLog(unmatched, logs);
   const pastedErrors = [
     ...distinctBy(found, ({ subject, findings }) => `${subject} ${findings}`),
     ...groupsOf(logged, describeRequests).map(withoutFinding),

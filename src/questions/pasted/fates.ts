@@ -12,14 +12,14 @@ import { stepOf } from '../../report/steps.js';
 import type { PastedError } from '../../report/types.js';
 import { count, digits } from '../../text/counts.js';
 import { describeDuration } from '../../text/time.js';
-import type { Request } from './matching.js';
+import type { LoggedRequest } from './matching.js';
 
-interface Sequel {
+interface Aftermath {
   words: string;
   /** The later request that shows it. */
   proof?: AuditEvent | undefined;
   /** The client is not seen to get what it asked for. */
-  open?: boolean;
+  unresolved?: boolean;
 }
 
 const later = (event: AuditEvent, next: AuditEvent) =>
@@ -32,16 +32,16 @@ function deletionAfter(event: AuditEvent, history: ObjectHistory): AuditEvent | 
   return deletes[firstAfter(deletes, event.start, startOf)] ?? history.goneAfter(event);
 }
 
-function afterNotFound({ event, examination }: Request): Sequel {
+function afterNotFound({ event, examination }: LoggedRequest): Aftermath {
   const history = examination.log.historyOf(event.object);
   const ending = history.endingBefore(event);
   const deleted = ending && deletedObject(ending) ? `${shortName(ending.client)} had deleted the object. ` : '';
   const proof = history.seenAliveAfter(event);
   const words = proof ? `is seen to exist ${later(event, proof)}` : 'is not seen to exist afterwards';
-  return { words: `${deleted}${deleted ? 'It' : 'The object'} ${words}.`, proof, open: !proof };
+  return { words: `${deleted}${deleted ? 'It' : 'The object'} ${words}.`, proof, unresolved: !proof };
 }
 
-const sequelOf = remembered((request: Request): Sequel => {
+const aftermathOf = remembered((request: LoggedRequest): Aftermath => {
   const { event, examination } = request;
   const who = shortName(event.client);
   if (!event.failure) return { words: '' };
@@ -51,19 +51,23 @@ const sequelOf = remembered((request: Request): Sequel => {
   if (request.fate === 'routine' && isKubernetesComponent(event.client))
     return { words: "The client is one of Kubernetes' own components, and what came next was not followed." };
   if (event.object.name === '')
-    return { words: 'The request names no object, so the log cannot show what came next.', open: true };
+    return { words: 'The request names no object, so the log cannot show what came next.', unresolved: true };
   if (event.code === 404 && event.verb !== 'create' && event.subresource === '') return afterNotFound(request);
   const history = examination.log.historyOf(event.object);
   const next = history.successAfter(event);
   const wentOn = next && `${who}'s ${next.verb} succeeded ${later(event, next)}`;
   if (!isWriteVerb(event.verb))
-    return { words: `${wentOn ?? `No later request of ${who} on it is seen to succeed`}.`, proof: next, open: !next };
+    return {
+      words: `${wentOn ?? `No later request of ${who} on it is seen to succeed`}.`,
+      proof: next,
+      unresolved: !next,
+    };
   if (event.failure.cause === 'already-exists' || history.existedFor(event))
     return { words: `The object was there already${wentOn ? `, and ${wentOn}` : ''}.`, proof: next };
   const proof = event.verb === 'delete' ? deletionAfter(event, history) : history.landingOf(event);
   if (!proof) {
     const deleting = examination.log.namespaces.deletionFor(event) ? ' Its namespace was being deleted.' : '';
-    return { words: `The write is not seen to land.${deleting}`, open: true };
+    return { words: `The write is not seen to land.${deleting}`, unresolved: true };
   }
   const shown =
     wrote(proof) || deletedObject(proof)
@@ -72,12 +76,12 @@ const sequelOf = remembered((request: Request): Sequel => {
   return { words: `${shown} ${later(event, proof)}.`, proof };
 });
 
-/** Of several requests, it tells of the last that is not seen to end well, or else of the last. */
-export function fateOf(requests: readonly Request[]): Pick<PastedError, 'explanation' | 'timeline'> {
+/** Describes the last of the requests that stayed unresolved, or else the last of all. */
+export function fateOf(requests: readonly LoggedRequest[]): Pick<PastedError, 'explanation' | 'timeline'> {
   const inOrder = requests.toSorted((a, b) => byTime(a.event, b.event));
-  const request = inOrder.findLast((one) => sequelOf(one).open) ?? (inOrder.at(-1) as Request);
+  const request = inOrder.findLast((one) => aftermathOf(one).unresolved) ?? (inOrder.at(-1) as LoggedRequest);
   const { event } = request;
-  const { words, proof } = sequelOf(request);
+  const { words, proof } = aftermathOf(request);
   const tries = inOrder
     .slice(0, inOrder.indexOf(request) + 1)
     .filter(({ event: { client, object, verb, code } }) => {

@@ -1,4 +1,4 @@
-/** Undoes what lies between a server's message and a paste of it: colours, escapes, prefixes and boxes. */
+/** Strips what terminals and CI logs add to a server's message: colours, escapes, prefixes and boxes. */
 import { stripVTControlCharacters } from 'node:util';
 import { MILLISECOND, SECOND } from '../../text/time.js';
 
@@ -7,7 +7,7 @@ export interface PastedTime {
   time: number;
   /** How much later it may really have been, since it is cut to whole seconds or the like. */
   precision: number;
-  /** It is the time of the line or of the response, with its date and zone, as opposed to a time that may be either. */
+  /** Whether it has a date and a zone, and is known to be when the line was printed or the response sent. */
   certain: boolean;
 }
 

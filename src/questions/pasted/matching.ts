@@ -1,6 +1,5 @@
 /** Which requests of a log a printed error can stand for. */
 
-import type { ExaminedLog } from '../../api/report-on.js';
 import { sameClient } from '../../audit/client.js';
 import { computedOnce, groupBy } from '../../audit/collections.js';
 import { type AuditEvent, isCreate, isRefusal, wrote } from '../../audit/event.js';
@@ -8,23 +7,24 @@ import { resourceSpellings } from '../../audit/kinds.js';
 import { namespaceOf, type ObjectRef } from '../../audit/object.js';
 import { programOf } from '../../audit/programs.js';
 import { type Fate, findingsOfWrites, refusalsOf } from '../../findings/fates.js';
+import type { ExaminedLog } from '../../report/examined-log.js';
 import { MINUTE, SECOND } from '../../text/time.js';
 import type { PastedTime } from './lines.js';
 import { HELM_RELEASE } from './messages.js';
 import type { PrintedError } from './text.js';
 
-export interface Request {
+export interface LoggedRequest {
   event: AuditEvent;
-  /** Under its real name. */
+  /** The object under its real name, also in a redacted report. */
   object: ObjectRef;
-  /** Several where a source counted routine refusals. */
+  /** When it ended. There are several times where one event stands for many routine refusals. */
   times: readonly number[];
   fate: Fate | undefined;
   examination: ExaminedLog;
 }
 
 export interface Match {
-  requests: Request[];
+  requests: LoggedRequest[];
   /** The log has this error, but not when the text says. */
   atOtherTimes?: true;
   /** The error is a 404, and these are writes that can explain it. */
@@ -39,7 +39,11 @@ const PERIODS = [24 * 60 * MINUTE, 15 * MINUTE];
 const SAME_RUN = [MINUTE, 2 * SECOND];
 const USUAL_DELAYS = [SECOND / 4, 5 * SECOND];
 
-function failuresOf(examination: ExaminedLog): Request[] {
+function requestOf(examination: ExaminedLog, event: AuditEvent, fate?: Fate, object = event.object): LoggedRequest {
+  return { event, object: examination.unmask(object), times: [event.end], fate, examination };
+}
+
+function failuresOf(examination: ExaminedLog): LoggedRequest[] {
   const { log, coverage, assessments, unmask } = examination;
   const others = log.events.filter((event) => event.failure && !isRefusal(event));
   return [
@@ -49,11 +53,10 @@ function failuresOf(examination: ExaminedLog): Request[] {
 }
 
 /** What can explain a missing object: the writes of a finding on it, or else a create that failed. */
-function lossesOf(examination: ExaminedLog, failed: readonly Request[]): Request[] {
-  const { assessments, unmask } = examination;
-  const reported = assessments.map(({ writes: [event], object }): Request => {
-    return { event, object: unmask(object), times: [event.end], fate: 'reported', examination };
-  });
+function lossesOf(examination: ExaminedLog, failed: readonly LoggedRequest[]): LoggedRequest[] {
+  const reported = examination.assessments.map(({ writes, object }) =>
+    requestOf(examination, writes[0], 'reported', object),
+  );
   return [...reported, ...failed.filter(({ event }) => isCreate(event) && event.failure?.reason !== 'AlreadyExists')];
 }
 
@@ -63,7 +66,10 @@ export function isResourceOf(text: string, object: ObjectRef): boolean {
   );
 }
 
-function agrees({ message, resource, namespace, port, quota }: PrintedError, { event, object }: Request): boolean {
+function agrees(
+  { message, resource, namespace, port, quota }: PrintedError,
+  { event, object }: LoggedRequest,
+): boolean {
   const same = (printed: string | undefined, logged: string | undefined) => !printed || !logged || printed === logged;
   return (
     (message?.fits(event) ?? false) &&
@@ -75,12 +81,12 @@ function agrees({ message, resource, namespace, port, quota }: PrintedError, { e
 }
 
 /** A 404 is about the request's object, or for a create about its Namespace. */
-function missedBy({ event, object }: Request): ObjectRef {
+function missedBy({ event, object }: LoggedRequest): ObjectRef {
   return isCreate(event) && object.namespace ? namespaceOf(object) : object;
 }
 
 /** A bare "not found" is common in any output, so its line must name the resource too. */
-function isMissing({ resource, namespace, words }: PrintedError, request: Request): boolean {
+function isMissing({ resource, namespace, words }: PrintedError, request: LoggedRequest): boolean {
   const object = missedBy(request);
   const named = resource === undefined ? [...words.own].map((word) => word.toLowerCase()) : [resource];
   const there = !namespace || !request.object.namespace || namespace === request.object.namespace;
@@ -88,7 +94,7 @@ function isMissing({ resource, namespace, words }: PrintedError, request: Reques
 }
 
 function printedWithin(delay: number, { time, precision }: PastedTime, period = Infinity, skew = SECOND / 10) {
-  return ({ times }: Request) =>
+  return ({ times }: LoggedRequest) =>
     times.some((end) => {
       const since = time + precision + skew - end;
       const late = period === Infinity ? since : ((since % period) + period) % period;
@@ -96,22 +102,26 @@ function printedWithin(delay: number, { time, precision }: PastedTime, period = 
     });
 }
 
-function timeHints(time: PastedTime | undefined): ((request: Request) => boolean)[] {
+function timeHints(time: PastedTime | undefined): ((request: LoggedRequest) => boolean)[] {
   if (!time) return [];
   if (time.certain) return [MINUTE, ...USUAL_DELAYS.toReversed()].map((delay) => printedWithin(delay, time));
   return USUAL_DELAYS.toReversed().flatMap((delay) => PERIODS.map((period) => printedWithin(delay, time, period)));
 }
 
 const namesOf = ({ name }: ObjectRef) => [name, HELM_RELEASE.exec(name)?.[1] ?? name];
-const namedIn = (words: Set<string>) => (request: Request) => namesOf(request.object).some((name) => words.has(name));
+const namedIn = (words: Set<string>) => (request: LoggedRequest) =>
+  namesOf(request.object).some((name) => words.has(name));
 
 function besideAnyOf(siblings: readonly AuditEvent[], within: number) {
-  return ({ event }: Request) =>
+  return ({ event }: LoggedRequest) =>
     siblings.some(({ client, start }) => sameClient(client, event.client) && Math.abs(start - event.start) <= within);
 }
 
-/** Each narrows the requests, unless it leaves none. The surest come first. */
-function hintsOf({ words, time, program }: PrintedError, siblings: AuditEvent[]): ((request: Request) => boolean)[] {
+/** Tests that choose among several matching requests, the surest first. One that no request passes is skipped. */
+function hintsOf(
+  { words, time, program }: PrintedError,
+  siblings: AuditEvent[],
+): ((request: LoggedRequest) => boolean)[] {
   const { own, all } = words;
   const near = words.near();
   // Far from the error, a plain word such as "test" or "default" is likely to be just that.
@@ -135,16 +145,8 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
   const failed = failedByLog.flat();
   const losses = logs.flatMap((log, at) => lossesOf(log, failedByLog[at] ?? []));
   const fates = new Map(failed.map(({ event, fate }) => [event, fate]));
-  const identified = logs.flatMap((examination) =>
-    examination.log.events
-      .filter(({ auditID }) => ids.has(auditID))
-      .map((event) => ({
-        event,
-        object: examination.unmask(event.object),
-        times: [event.end],
-        fate: fates.get(event),
-        examination,
-      })),
+  const identified = logs.flatMap((one) =>
+    one.log.events.filter(({ auditID }) => ids.has(auditID)).map((event) => requestOf(one, event, fates.get(event))),
   );
   const writes = logs.flatMap(({ log }) => log.events.filter(wrote));
   const written = groupBy(writes, ({ object }): string | undefined => object.name);
@@ -153,19 +155,19 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
   const notFound = failed.filter(({ event }) => event.failure?.cause === 'not-found');
   const notFoundByName = groupBy(notFound, (request) => missedBy(request).name);
 
-  const unnamed = new Map<string, Request[]>();
+  const unnamed = new Map<string, LoggedRequest[]>();
   const fittingUnnamed = (error: PrintedError) => {
     const { message, resource, namespace, port, quota } = error;
     const key = [message?.pattern, resource, namespace, port, quota].join('\0');
     return computedOnce(unnamed, key, () => failed.filter((one) => agrees(error, one)));
   };
 
-  const likeliest = (error: PrintedError, fitting: Request[]) =>
+  const likeliest = (error: PrintedError, fitting: LoggedRequest[]) =>
     (fitting.length > 1 ? hintsOf(error, written.get(error.sibling) ?? []) : []).reduce((left, hint) => {
       const narrowed = left.length > 1 ? left.filter(hint) : left;
       return narrowed.length > 0 ? narrowed : left;
     }, fitting);
-  const inTime = (error: PrintedError, fitting: Request[]): Match => {
+  const inTime = (error: PrintedError, fitting: LoggedRequest[]): Match => {
     const { time } = error;
     const timely = time?.certain ? fitting.filter(printedWithin(LONGEST_DELAY, time, Infinity, CLOCK_SKEW)) : fitting;
     return { requests: likeliest(error, timely), ...(timely.length < fitting.length && { atOtherTimes: true }) };
@@ -178,7 +180,7 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
     const names = name ? [name] : message?.vague ? [...words.own] : undefined;
     // With an audit ID that the log lacks, every other request on the quota or the port is someone else's.
     if (!names) return inTime(error, error.ids.some(({ labelled }) => labelled) ? [] : fittingUnnamed(error));
-    const among = (byName: Map<string, Request[]> | undefined, fits: typeof agrees) =>
+    const among = (byName: Map<string, LoggedRequest[]> | undefined, fits: typeof agrees) =>
       names.flatMap((one) => byName?.get(one) ?? []).filter((one) => fits(error, one));
     if (!message?.consequence) return inTime(error, among(failedByName, agrees));
     const causes = likeliest(error, among(lossesByName, agrees));

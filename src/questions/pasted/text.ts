@@ -28,9 +28,9 @@ export interface PrintedError {
   words: { own: Set<string>; near(): Set<string>; all: Set<string> };
 }
 
-interface Found {
+interface FoundMessage {
   message: Message | undefined;
-  /** Places among the lines. */
+  /** The indexes of its first and last line. */
   at: number;
   last: number;
   parts: Record<string, string | undefined>;
@@ -62,17 +62,14 @@ const PROGRAMS: [ProgramID, RegExp][] = [
   ['fabric8', /Failure executing: /],
 ];
 
-function messagesIn(lines: readonly PastedLine[]): Found[] {
+function messagesIn(lines: readonly PastedLine[]): FoundMessage[] {
   const squeezed = lines.map(({ text }) => text.replace(/\s+/g, ''));
   const starts = [0];
   for (const { length } of squeezed) starts.push((starts.at(-1) as number) + length);
   const text = squeezed.join('');
-  const lineAt = (offset: number) =>
-    Math.min(
-      firstAfter(starts, offset, (start) => start),
-      lines.length,
-    ) - 1;
-  const found: Found[] = [];
+  const lineStarts = starts.slice(0, -1);
+  const lineAt = (offset: number) => firstAfter(lineStarts, offset, (start) => start) - 1;
+  const found: FoundMessage[] = [];
   const taken = new Set<number>();
   for (const message of MESSAGES) {
     for (const { 0: match, index, groups } of text.matchAll(message.pattern)) {
@@ -89,13 +86,13 @@ function messagesIn(lines: readonly PastedLine[]): Found[] {
     }
   }
   found.sort((a, b) => a.at - b.at);
-  const told = found.filter(({ message }) => !(message?.fragment && message.vague));
+  const definite = found.filter(({ message }) => !(message?.fragment && message.vague));
   for (const { 1: label, 2: id = '', index } of text.matchAll(AUDIT_ID)) {
     const at = lineAt(index);
-    const next = firstAfter(told, at - 1, (one) => one.at);
-    const distance = (one: Found) => Math.abs(one.at - at);
-    const [owner] = [told[next], told[next - 1]]
-      .filter((one): one is Found => one !== undefined && distance(one) <= NEAR_LINES)
+    const next = firstAfter(definite, at - 1, (one) => one.at);
+    const distance = (one: FoundMessage) => Math.abs(one.at - at);
+    const [owner] = [definite[next], definite[next - 1]]
+      .filter((one): one is FoundMessage => one !== undefined && distance(one) <= NEAR_LINES)
       .sort((a, b) => distance(a) - distance(b));
     const ids = [{ id, labelled: label !== undefined }];
     if (owner) owner.ids.push(...ids);
@@ -110,10 +107,10 @@ function errorsIn(pasted: string, text: number | undefined): PrintedError[] {
   if (found.filter(({ message }) => message && !message.vague).length > PASTED_ERRORS)
     throw new KubemortemError(`the text holds over ${digits(PASTED_ERRORS)} errors`, 'Give the part that matters.');
   const all = wordsIn(lines);
-  const told = new Set(found.flatMap(({ at, last, message }) => (message && !message.vague ? [at, last] : [])));
+  const definite = new Set(found.flatMap(({ at, last, message }) => (message && !message.vague ? [at, last] : [])));
   return found.map(({ message, at, last, parts, ids }): PrintedError => {
     const own = lines.slice(at, last + 1);
-    const lead = lines.slice(at === 0 || told.has(at - 1) ? at : at - 1, at + 1).map(({ text }) => text);
+    const lead = lines.slice(at === 0 || definite.has(at - 1) ? at : at - 1, at + 1).map(({ text }) => text);
     const object = OBJECTS.map((pattern) => pattern.exec(lead.join(' '))?.groups).find(Boolean);
     const agrees = !parts.name || parts.name === (object?.name ?? parts.name);
     const around = [0, -1, -2, -3, 1, 2, 3].flatMap((step) => lines[at + step] ?? []);

@@ -1,27 +1,32 @@
 /** Follows each error that was pasted in to its requests, findings and incidents. */
 
-import type { Options } from '../../api/options.js';
-import type { ExaminedLog } from '../../api/report-on.js';
 import { sameClient } from '../../audit/client.js';
 import { computedOnce, groupBy } from '../../audit/collections.js';
 import { objectKey } from '../../audit/object.js';
 import { type Assessment, lastWrite } from '../../findings/assess.js';
-import { Filter } from '../../findings/filters.js';
+import { Filter, type Filters } from '../../findings/filters.js';
+import type { Ignore } from '../../findings/ignores.js';
 import { groupIncidents } from '../../findings/incidents.js';
+import type { ExaminedLog } from '../../report/examined-log.js';
 import { scopeOf } from '../../report/scope.js';
 import type { PastedSearch } from './fetching.js';
-import { type Match, matcherFor, type Request } from './matching.js';
+import { type LoggedRequest, type Match, matcherFor } from './matching.js';
 import type { PrintedError } from './text.js';
+
+export interface TraceOptions extends Filters {
+  ignore?: readonly Ignore[] | undefined;
+  baseline?: unknown;
+}
 
 export interface TracedError extends Match {
   error: PrintedError;
   assessments: Assessment[];
-  /** Whether reads were searched for it too. */
+  /** False where the text had too many names or IDs for the log's reads to be searched for this error. */
   searched: boolean;
 }
 
 /** A write belongs to the finding on its client's tries around it. A read that saw the object's state belongs to any finding on it. */
-function belongsTo(assessment: Assessment, { event, examination }: Request): boolean {
+function belongsTo(assessment: Assessment, { event, examination }: LoggedRequest): boolean {
   const { writes } = assessment;
   const { window } = examination.log;
   if (event.verb === 'get') return event.code === 404 || !event.failure;
@@ -31,14 +36,14 @@ function belongsTo(assessment: Assessment, { event, examination }: Request): boo
 
 /**
  * `wanted` are all the findings of the incidents that the errors belong to. It is undefined where narrowing the report
- * to them could turn a red log green: none is as severe as the worst that is shown, or a baseline may excuse them.
+ * to them could make a failing run pass: none is as severe as the worst that is shown, or a baseline may excuse them.
  */
-export function trace(search: PastedSearch, logs: readonly ExaminedLog[], options: Options) {
+export function trace(search: PastedSearch, logs: readonly ExaminedLog[], options: TraceOptions) {
   const { errors } = search;
   const match = matcherFor(logs, new Set(errors.flatMap(({ ids }) => ids.map(({ id }) => id))));
   const byObject = new Map(logs.map((log) => [log, groupBy(log.assessments, ({ object }) => objectKey(object))]));
-  const known = new Map<Request, Assessment[]>();
-  const findingsOn = (request: Request) =>
+  const known = new Map<LoggedRequest, Assessment[]>();
+  const findingsOn = (request: LoggedRequest) =>
     computedOnce(known, request, () => {
       const onObject = byObject.get(request.examination)?.get(objectKey(request.event.object)) ?? [];
       const own = onObject.filter(({ writes }) => writes.includes(request.event));
@@ -46,17 +51,14 @@ export function trace(search: PastedSearch, logs: readonly ExaminedLog[], option
     });
   const all = errors.map((error): TracedError => {
     const found = match(error);
-    return {
-      ...found,
-      error,
-      searched: search.covers(error),
-      assessments: [...new Set(found.requests.flatMap(findingsOn))],
-    };
+    const assessments = [...new Set(found.requests.flatMap(findingsOn))];
+    return { ...found, error, searched: search.covers(error), assessments };
   });
   const certain = ({ message, ids }: PrintedError) =>
     (message && !message.vague) || ids.some(({ labelled }) => labelled);
-  const telling = all.filter(({ error, requests }) => requests.length > 0 || certain(error));
-  const traced = telling.length > 0 ? telling : all.filter(({ error }) => !error.message?.fragment).slice(0, 1);
+  const worthAnswering = all.filter(({ error, requests }) => requests.length > 0 || certain(error));
+  const traced =
+    worthAnswering.length > 0 ? worthAnswering : all.filter(({ error }) => !error.message?.fragment).slice(0, 1);
   const hit = new Set(traced.flatMap(({ assessments }) => assessments));
   const shown = logs.flatMap(
     ({ assessments, unmask, end }) =>

@@ -1,18 +1,12 @@
-/** Describes a pasted error that no request fits, in words that take nothing from the text. */
+/** Describes a pasted error that no request fits, without quoting the text, which may hold secrets. */
 
-import type { ExaminedLog } from '../../api/report-on.js';
 import { groupBy } from '../../audit/collections.js';
 import { kindOf } from '../../audit/kinds.js';
+import type { ExaminedLog } from '../../report/examined-log.js';
 import { GAP_WORDING } from '../../report/gaps.js';
 import { digits, listed } from '../../text/counts.js';
-import { toTimestamp } from '../../text/time.js';
 import { isResourceOf } from './matching.js';
 import type { PrintedError } from './text.js';
-
-export function describeSpan(logs: readonly ExaminedLog[]): string {
-  const [start, end] = [Math.min(...logs.map((log) => log.start)), Math.max(...logs.map((log) => log.end))];
-  return `The log runs from ${toTimestamp(start).slice(0, 19)}Z to ${toTimestamp(end).slice(0, 19)}Z.`;
-}
 
 /** "lines 3 and 9 of the text" */
 function describePlaces(errors: readonly PrintedError[]): string {
@@ -24,13 +18,13 @@ function describePlaces(errors: readonly PrintedError[]): string {
 }
 
 /** What looks like a name may be a credential, so an object is named only from a record of the log. */
-export function subjectsFor(logs: readonly ExaminedLog[]): (same: [PrintedError, ...PrintedError[]]) => string {
+export function subjectsFor(logs: readonly ExaminedLog[]): (same: PrintedError[]) => string {
   const objects = logs.flatMap(({ log, unmask }) =>
     [...new Set(log.events.map(({ object }) => object))].map((shown) => ({ shown, name: unmask(shown).name })),
   );
   const byName = groupBy(objects, ({ name }): string | undefined => name);
   return (same) => {
-    const [{ message, name, resource }] = same;
+    const { message, name, resource } = same[0] as PrintedError;
     const object = byName.get(name)?.find(({ shown }) => resource && isResourceOf(resource, shown))?.shown;
     return `${message?.label ?? 'An audit ID'}${object ? ` on ${kindOf(object)} ${object.name}` : ''}, at ${describePlaces(same)}`;
   };

@@ -24,7 +24,7 @@ export interface FoundRun {
 export interface FoundRuns {
   /** One, unless the files are plainly of several. */
   runs: FoundRun[];
-  /** What shows that there are several. Beside one run, a sign of several that does not say which file is whose. */
+  /** Why the files seem to be of several runs. It is also set where they could not be split, and `runs` has one. */
   sign: string | undefined;
 }
 
@@ -95,7 +95,7 @@ function oneAfterAnother(files: Activity[], twice: CreatedTwice[], signs: string
   const pause = files.reduce((most, file) => Math.max(most, longestPause(file)), 0);
   const byEarlier = groupBy(twice, (one) => one.files[0]);
   const runs: string[][] = [];
-  /** By the file that is yet to come. */
+  /** Keyed by the later file, which creates a Namespace of the current run again. */
   const awaited = new Map<string, CreatedTwice>();
   let last: Activity | undefined;
   for (const next of files) {
@@ -127,8 +127,9 @@ function sideBySide(files: string[], twice: CreatedTwice[], signs: string[]): st
   return runs.every((run) => run.some((file) => creating.has(file))) ? runs : [files];
 }
 
-function nameOf(run: string[], others: string[]): string {
+function nameOf(run: string[], runs: string[][]): string {
   const [first = ''] = run;
+  const others = runs.flatMap((other) => (other === run ? [] : other.slice(0, 1)));
   const depth = others.reduce((most, other) => Math.max(most, sharedParts(first, other)), 0) + 1;
   const folder = partsOf(first).slice(0, depth).join('');
   return run.every((file) => file.startsWith(folder)) ? folder.replace(/!?[\\/]$/, '') : first;
@@ -153,13 +154,7 @@ export async function findRuns(survey: Survey, namespaceWrites: () => Promise<Au
   const twice = files.length > 1 ? createdTwice(await namespaceWrites()) : [];
   const signs: string[] = [];
   const groups = oneAfterAnother(files, twice, signs).flatMap((run) => sideBySide(run, twice, signs));
-  const runs = groups.map((run) => ({
-    name: nameOf(
-      run,
-      groups.flatMap((other) => (other === run ? [] : (other[0] as string))),
-    ),
-    files: new Set(run),
-  }));
+  const runs = groups.map((run) => ({ name: nameOf(run, groups), files: new Set(run) }));
   return { runs: runs.length > 1 ? withOtherFiles(runs, survey) : runs, sign: signs[0] };
 }
 

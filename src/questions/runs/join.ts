@@ -1,17 +1,16 @@
 /** One report over several runs, each of which was examined by itself. */
 
-import type { ReportedLog } from '../../api/report-on.js';
-import { distinctBy, groupBy, groupsOf } from '../../audit/collections.js';
+import { distinctBy, groupsOf } from '../../audit/collections.js';
 import { compareText } from '../../audit/event.js';
 import { byGravity } from '../../findings/incidents.js';
+import type { ReportedLog } from '../../report/examined-log.js';
 import { shortHash } from '../../report/finding.js';
 import type { Coverage, Fault, IgnoreUse, RefusalCount, Report, Summary } from '../../report/types.js';
 import { describeFailedWrites } from '../../report/verdict.js';
 import { count, digits } from '../../text/counts.js';
-import { describeFault, Faults } from '../faults/fault.js';
-import type { SameNames } from '../faults/fault-index.js';
+import { describeFault, faultKeysOf, occurrencesIn } from '../faults/fault.js';
+import { FaultIndex, type FaultKey, type SameNames } from '../faults/fault-index.js';
 import { namesIn } from '../faults/names-in-log.js';
-import { occurrencesIn, unmasked } from '../faults/occurrences.js';
 
 export interface ReportedRun extends ReportedLog {
   name: string;
@@ -29,24 +28,30 @@ function placeInRun({ report, name }: ReportedRun): void {
 
 /** The worst first, and then those that most runs have. */
 function faultsIn(runs: readonly ReportedRun[], sameNames?: SameNames): Fault[] {
-  const faults = new Faults<Fault>();
+  const faults: Fault[] = [];
+  const earlier: [FaultKey, Fault][] = [];
   for (const { name, findings, examination } of runs) {
-    // The runs are not searched for each other's objects, so the requests that were fetched must do.
-    faults.startRun(
-      namesIn(examination, () => true),
-      sameNames,
-    );
+    // The runs are not searched for each other's objects, so a name counts as absent if no fetched request has it.
+    const names = namesIn(examination, () => true);
+    const index = new FaultIndex<Fault>(names, sameNames);
+    for (const [key, fault] of earlier) index.add(key, fault);
     for (const [assessment, { id, rule, severity }] of findings) {
-      for (const shown of occurrencesIn(assessment)) {
-        const make = () => ({ rule, title: describeFault(shown), severity, runs: [], findings: [] });
-        const fault = faults.add(unmasked(shown, examination.unmask), make);
+      for (const { shown, real } of occurrencesIn(assessment, examination.unmask)) {
+        const { stored, sought } = faultKeysOf(real);
+        const known = sought.flatMap((key) => index.find(key))[0]?.values[0];
+        const fault: Fault = known ?? { rule, title: describeFault(shown), severity, runs: [], findings: [] };
+        if (!known) faults.push(fault);
+        for (const key of known ? [] : stored) {
+          index.add(key, fault);
+          earlier.push([key, fault]);
+        }
         if (severity === 'error') fault.severity = severity;
         if (fault.runs.at(-1) !== name) fault.runs.push(name);
         if (fault.findings.at(-1) !== id) fault.findings.push(id);
       }
     }
   }
-  return faults.values.sort((a, b) => compareText(a.severity, b.severity) || b.runs.length - a.runs.length);
+  return faults.sort((a, b) => compareText(a.severity, b.severity) || b.runs.length - a.runs.length);
 }
 
 /** The first of them, with these fields added up over all. */
@@ -62,14 +67,11 @@ function joinRefusals(rows: RefusalCount[]): RefusalCount[] {
 }
 
 function joinSummaries(all: Summary[]): Summary {
+  const [starts, ends] = [all.map(({ start }) => start), all.map(({ end }) => end)];
   return {
     ...summed(all, 'records', 'skipped', 'refusedWrites', 'errors', 'warnings', 'ignored', 'filtered'),
-    start: all.map(({ start }) => start).sort()[0] ?? '',
-    end:
-      all
-        .map(({ end }) => end)
-        .sort()
-        .at(-1) ?? '',
+    start: starts.sort()[0] ?? '',
+    end: ends.sort().at(-1) ?? '',
     refusals: joinRefusals(all.flatMap(({ refusals }) => refusals)),
   };
 }
@@ -77,30 +79,29 @@ function joinSummaries(all: Summary[]): Summary {
 function joinCoverage(all: Coverage[]): Coverage {
   const everywhere = (key: 'bodies' | 'messages') =>
     all.every((one) => one[key] === null) ? null : all.every((one) => one[key] !== false);
-  const notes = groupBy(
-    all.flatMap((one) => one.notes),
-    ({ text }) => text,
-  );
+  const merged = <T>(listOf: (one: Coverage) => T[] | undefined, keyOf: (item: T) => string) =>
+    distinctBy(
+      all.flatMap((one) => listOf(one) ?? []),
+      keyOf,
+    );
+  const fileOf = ({ file }: { file: string }) => file;
   return {
     complete: all.every(({ complete }) => complete),
-    gaps: distinctBy(
-      all.flatMap(({ gaps = [] }) => gaps),
+    gaps: merged(
+      ({ gaps }) => gaps,
       ({ text, source, from }) => `${text} ${source?.file} ${source?.line} ${from}`,
     ),
     reads: all.every(({ reads }) => reads),
     bodies: everywhere('bodies'),
     messages: everywhere('messages'),
-    clusters: [...new Set(all.flatMap(({ clusters }) => clusters))].sort(),
-    sources: distinctBy(
-      all.flatMap(({ sources }) => sources),
-      ({ file }) => file,
-    ),
-    passedOver: distinctBy(
-      all.flatMap(({ passedOver }) => passedOver),
-      ({ file }) => file,
-    ),
+    clusters: merged(({ clusters }) => clusters, String).sort(),
+    sources: merged(({ sources }) => sources, fileOf),
+    passedOver: merged(({ passedOver }) => passedOver, fileOf),
     skipped: all.flatMap(({ skipped }) => skipped),
-    notes: [...notes.values()].map(([note]) => note),
+    notes: merged(
+      ({ notes }) => notes,
+      ({ text }) => text,
+    ),
   };
 }
 
@@ -148,14 +149,10 @@ export function joinRuns(runs: readonly ReportedRun[], sameNames?: SameNames): R
     coverage: joinCoverage(reports.map(({ coverage }) => coverage)),
     ignores: joinIgnores(reports.flatMap(({ ignores }) => ignores)),
     ignoredFindings: reports.flatMap(({ ignoredFindings = [] }) => ignoredFindings),
-    runs: runs.map(
-      ({
-        name,
-        report: {
-          summary: { verdict, errors, warnings },
-        },
-      }) => ({ name, verdict, errors, warnings }),
-    ),
+    runs: runs.map(({ name, report }) => {
+      const { verdict, errors, warnings } = report.summary;
+      return { name, verdict, errors, warnings };
+    }),
     faults,
   };
 }

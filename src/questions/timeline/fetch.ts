@@ -1,13 +1,15 @@
-import type { Options } from '../../api/options.js';
 import { type AuditEvent, wrote } from '../../audit/event.js';
 import { isRoutineTarget } from '../../audit/routine.js';
 import type { Survey } from '../../audit/survey.js';
 import type { LogSource } from '../../excerpt/excerpt.js';
-import { timeRangeOf } from '../../findings/filters.js';
+import { type Filters, timeRangeOf } from '../../findings/filters.js';
 import { distinctObjects } from '../../history/followed.js';
+import type { RedactOptions } from '../../report/examined-log.js';
 import { aliasOf } from '../../report/redaction/redactor.js';
 import { MINUTE } from '../../text/time.js';
 import { requestsWithID, type Subject, selectionOf } from './subject.js';
+
+type FetchOptions = Filters & RedactOptions;
 
 /** Bodies are large. This is stated in docs/cli.md. */
 const MOST_OBJECTS_WITH_CHANGES = 1000;
@@ -15,7 +17,7 @@ const MOST_OBJECTS_WITH_CHANGES = 1000;
 const LONGEST_REQUEST = MINUTE;
 
 /** A redacted report shows only a user's alias, so that may be all that its reader has. */
-function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey }: Options): Subject {
+function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey }: FetchOptions): Subject {
   if (!redact || !redactKey || !subject.user) return subject;
   const real = new Map(users.map((user) => [aliasOf(redactKey, 'user', user), user]));
   return { ...subject, user: subject.user.map((pattern) => real.get(pattern) ?? pattern) };
@@ -37,7 +39,7 @@ export async function fetchSubject(
   source: LogSource,
   survey: Survey,
   subject: Subject,
-  options: Options,
+  options: FetchOptions,
 ): Promise<AuditEvent[]> {
   const { object, auditID, port } = subject;
   const selection = selectionOf(withRealUsers(subject, survey, options));

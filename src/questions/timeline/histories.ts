@@ -1,29 +1,32 @@
-import { groupBy, groupsOf } from '../../audit/collections.js';
+import { distinctBy, groupBy } from '../../audit/collections.js';
 import { type AuditEvent, byTime, createdObject, deletedObject } from '../../audit/event.js';
 import { describeCause } from '../../audit/failure.js';
-import { describeObject } from '../../audit/kinds.js';
+import { describeObject, pathOf, qualifiedResource } from '../../audit/kinds.js';
 import { type ObjectRef, objectKey } from '../../audit/object.js';
+import { fitsObject, matchesGlob } from '../../audit/patterns.js';
 import type { Changed } from '../../findings/values.js';
 import type { Log } from '../../history/log.js';
+import type { ExaminedLog } from '../../report/examined-log.js';
 import { objectStates, portStates, type Stretch } from '../../report/states.js';
 import { stepOf } from '../../report/steps.js';
-import type { Step, SubjectHistory } from '../../report/types.js';
+import type { Finding, Step, SubjectHistory } from '../../report/types.js';
 import type { Proof } from '../../rules/shared/rule.js';
 import { foldRepeats } from './repeats.js';
+import { describeSubject, objectPatternOf, requestsWithID, type Subject } from './subject.js';
 
 function plainProof(event: AuditEvent): Proof {
   const { failure, body, dryRun } = event;
   const held = body?.held?.values.filter((value) => /^\d+$/.test(value)) ?? [];
+  const refused = failure !== undefined && failure.cause !== 'not-found';
   const notes = [
     dryRun && 'dry run',
-    failure && failure.cause !== 'not-found' && describeCause(failure),
+    refused && describeCause(failure),
     !dryRun && createdObject(event) && 'created',
     !dryRun && deletedObject(event) && !body?.terminating && 'deleted',
     body?.terminating && (body.finalizers ? 'terminating, with finalizers' : 'terminating'),
     event.resourceVersion && `from version ${event.resourceVersion}`,
     held.length > 0 && !deletedObject(event) && `holds ${held.join(', ')}`,
   ];
-  const refused = failure !== undefined && failure.cause !== 'not-found';
   return { event, role: refused ? 'refusal' : 'context', note: notes.filter(Boolean).join('; ') };
 }
 
@@ -34,10 +37,10 @@ function stretchOf(events: readonly AuditEvent[]): Stretch {
 const inCluster = (cluster: string | undefined) => (cluster ? ` in ${cluster}` : '');
 
 /** Which of a subject's requests are listed, and how. */
-export interface Listing {
+export interface ListOptions {
   shows(event: AuditEvent): boolean;
   changesOf(write: AuditEvent): Changed | undefined;
-  /** Given, repeats that follow each other this closely become one step. */
+  /** Repeats of a request that are at most this far apart become one step. Undefined lists them all. */
   foldWithin: number | undefined;
   /** The audit ID that was asked for. */
   marked?: string | undefined;
@@ -45,7 +48,7 @@ export interface Listing {
 
 function stepsOf(
   events: readonly AuditEvent[],
-  { changesOf, foldWithin, marked }: Listing,
+  { changesOf, foldWithin, marked }: ListOptions,
   notes?: Map<unknown, string>,
 ): Step[] {
   const steps = events.map(plainProof).map((proof) => {
@@ -56,12 +59,7 @@ function stepsOf(
   return foldWithin === undefined ? steps : foldRepeats(events, steps, foldWithin, marked);
 }
 
-/** Requests on any number of objects, all of one cluster and in time order. */
-export function requestHistory(title: string, events: [AuditEvent, ...AuditEvent[]], listing: Listing): SubjectHistory {
-  return { title: title + inCluster(events[0].object.cluster), steps: stepsOf(events, listing), states: [] };
-}
-
-export function objectHistory(object: ObjectRef, log: Log, listing: Listing): SubjectHistory {
+function objectHistory(object: ObjectRef, log: Log, listing: ListOptions): SubjectHistory {
   const all = log.requestsOn(object).filter(listing.shows);
   // Creates with no name in the log share a key, but not an object.
   const events = object.name === '' ? all.filter(({ auditID }) => auditID === listing.marked) : all;
@@ -70,7 +68,7 @@ export function objectHistory(object: ObjectRef, log: Log, listing: Listing): Su
 }
 
 /** For each cluster: the requests that took, gave up, or were refused a node port. */
-export function portHistories(port: number, log: Log, listing: Listing): SubjectHistory[] {
+function portHistories(port: number, log: Log, listing: ListOptions): SubjectHistory[] {
   const claim = String(port);
   const mentions = ({ failure, body }: AuditEvent) =>
     failure?.claim === claim || body?.asked?.values.includes(claim) || body?.held?.values.includes(claim);
@@ -96,6 +94,50 @@ export function portHistories(port: number, log: Log, listing: Listing): Subject
   });
 }
 
-export function distinctObjects(events: readonly AuditEvent[]): ObjectRef[] {
-  return groupsOf(events.toSorted(byTime), ({ object }) => objectKey(object)).map(([{ object }]) => object);
+function objectsOf(events: readonly AuditEvent[]): ObjectRef[] {
+  return distinctBy(events.toSorted(byTime), ({ object }) => objectKey(object)).map(({ object }) => object);
+}
+
+interface SubjectHistories {
+  histories: SubjectHistory[];
+  /** Whether a finding is about the subject. */
+  concerns(finding: Finding): boolean;
+  /** Where no object matches: those of another resource or namespace that have the same name. */
+  namesakes?: string[];
+}
+
+function objectHistories(requests: AuditEvent[], log: Log, listing: ListOptions): SubjectHistories {
+  const objects = objectsOf(requests);
+  const keys = new Set(objects.map(objectKey));
+  const histories = objects.map((object) => objectHistory(object, log, listing));
+  return { histories, concerns: ({ object }) => keys.has(objectKey(object)) };
+}
+
+export function historiesOf(subject: Subject, examination: ExaminedLog, listing: ListOptions): SubjectHistories {
+  const { object, auditID, port } = subject;
+  const { log, unmask, redactor } = examination;
+  if (port !== undefined)
+    return { histories: portHistories(port, log, listing), concerns: (finding) => finding.port === port };
+  if (auditID) {
+    const requests = requestsWithID(redactor?.name(auditID) ?? auditID, log.events);
+    return objectHistories(requests, log, { ...listing, marked: requests[0]?.auditID });
+  }
+  if (object !== undefined) {
+    const pattern = objectPatternOf(object);
+    const named = log.events.filter(({ object }) => object.name && matchesGlob(pattern.name, unmask(object).name));
+    const requests = named.filter((event) => fitsObject(pattern, unmask(event.object)));
+    const others = requests.length === 0 && pattern.name !== '*' ? objectsOf(named) : [];
+    const namesakes = [...new Set(others.map((one) => `${qualifiedResource(one)}/${pathOf(one)}`))];
+    return { ...objectHistories(requests, log, listing), namesakes };
+  }
+  const title = describeSubject(subject, examination).replace(/^./, (letter) => letter.toUpperCase());
+  const clusters = [...groupBy(log.events.filter(listing.shows).sort(byTime), (event) => event.object.cluster)];
+  return {
+    histories: clusters.map(([cluster, events]) => ({
+      title: title + inCluster(cluster),
+      steps: stepsOf(events, listing),
+      states: [],
+    })),
+    concerns: () => true,
+  };
 }

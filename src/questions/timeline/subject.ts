@@ -3,6 +3,7 @@ import { KubemortemError } from '../../audit/error.js';
 import type { AuditEvent } from '../../audit/event.js';
 import { type ObjectPattern, parseObjectPattern } from '../../audit/patterns.js';
 import type { Selection } from '../../excerpt/selection.js';
+import type { ExaminedLog } from '../../report/examined-log.js';
 import { listed } from '../../text/counts.js';
 
 /** At most one of the first three. `user` and `namespace` narrow it, or are the subject by themselves. */
@@ -31,7 +32,7 @@ export function selectionOf(subject: Subject): Pick<Selection, 'patterns' | 'cla
   if (auditID) return { patterns: [{ auditIDPrefix: auditID }] };
   if (object !== undefined) {
     const pattern = objectPatternOf(object);
-    // Its namesakes come too, since a wrong resource or namespace is the usual slip.
+    // Fetch every object of that name, to suggest one if the resource or namespace was mistyped.
     if (!pattern.name.includes('*')) return { patterns: [{ name: [pattern.name] }] };
     const within = pattern.namespace === '' ? undefined : [pattern.namespace];
     return { patterns: [{ name: [pattern.name], resource: [pattern.resource], namespace: within }] };
@@ -52,4 +53,23 @@ export function requestsWithID(prefix: string, events: readonly AuditEvent[]): A
     `several audit IDs start with ${prefix}: ${listed([...ids].sort())}`,
     'Give more of the ID.',
   );
+}
+
+export function describeSubject(
+  { object, auditID, port, user, namespace }: Subject,
+  { redactor }: ExaminedLog,
+): string {
+  const shown = (name: string) => redactor?.name(name) ?? name;
+  const main =
+    object?.split('/').map(shown).join('/') ??
+    (auditID && `audit ID ${shown(auditID)}`) ??
+    (port && `nodePort ${port}`);
+  const users = user?.length && (redactor ? 'the user asked for' : `user ${listed(user)}`);
+  const namespaces = namespace?.length && `namespace ${listed(namespace.map(shown))}`;
+  const words = [
+    main,
+    users && `${main ? 'by ' : ''}${users}`,
+    namespaces && `${main || users ? 'in ' : ''}${namespaces}`,
+  ];
+  return words.filter(Boolean).join(' ');
 }
