@@ -1,6 +1,6 @@
-// Builds dist/: the skimmer's WebAssembly, the HTML page's script and style, the bundles and the type declarations.
+// Builds dist/: the skimmer's WebAssembly, the HTML page's script and style, the bundles, the code cache and the types.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -46,11 +46,26 @@ await build({
   chunkNames: 'chunks/[name]-[hash]',
 });
 const commonJs = { ...forNode, format: 'cjs', define: { 'import.meta.url': '__filename' } };
-await build({
-  ...commonJs,
-  entryPoints: { command: 'src/cli/main.ts', worker: 'src/index/threads/worker.ts' },
-  outExtension: { '.js': '.cjs' },
-});
+await build({ ...commonJs, entryPoints: ['src/index/threads/worker.ts'], outExtension: { '.js': '.cjs' } });
 await build({ ...forNode, entryPoints: { cli: 'src/cli/launch.ts' }, format: 'esm' });
+
+// The command is one function, which src/cli/load-command.ts runs from V8's code cache. Such code cannot call import().
+const [command] = (await build({ ...commonJs, entryPoints: ['src/cli/main.ts'], write: false })).outputFiles;
+const body = command.text.replaceAll(/\bimport\("/g, 'importPackage("');
+writeFileSync('dist/command.cjs', `(function (require, __filename, importPackage) {${body}})`);
+
+// The cache is saved after a run on the demo, so that it also holds the functions that V8 compiles on first call.
+const warmUp = await build({
+  ...forNode,
+  write: false,
+  stdin: {
+    resolveDir: '.',
+    contents: `import { loadCommand } from './src/cli/load-command.ts';
+      const { run, saveCache } = loadCommand(require('node:module').createRequire(process.cwd() + '/dist/'));
+      process.on('exit', saveCache);
+      run();`,
+  },
+});
+execFileSync(process.execPath, ['-', 'fixtures/demo', '--fail-on=never'], { input: warmUp.outputFiles[0].text });
 
 run('typescript', 'tsc', '-p', '.', '--emitDeclarationOnly');

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
+import { loadCommand } from './load-command.js';
 
-// The command is CommonJS, which starts sooner: importing a built-in module as ESM loads every one of its lazy parts.
-createRequire(import.meta.url)('./command.cjs');
+loadCommand(createRequire(import.meta.url)).run();
