@@ -207,9 +207,15 @@ describe('a text narrows the findings only if it leads to one', () => {
   });
 
   test('one error in a finding is enough', async () => {
-    const { findings, summary } = await ask(`configmaps "settings" already exists\n${PORT}`);
-    expect(findings.map(({ object }) => object.name)).toEqual(['web']);
+    const { findings, summary } = await ask(`configmaps "settings" already exists\n${QUOTA}`);
+    expect(findings.map(({ object }) => object.name)).toEqual(['token', 'sibling', 'login']);
     expect(summary.verdict).not.toContain('hides no');
+  });
+
+  test('an error that leads only to a warning hides no worse finding', async () => {
+    const { findings, pastedErrors } = await ask(PORT);
+    expect(findings.map(({ object }) => object.name)).toEqual(['token', 'sibling', 'login', 'web']);
+    expect(findings.at(-1)).toMatchObject({ id: pastedErrors[0].findings[0], severity: 'warning' });
   });
 
   test('a baseline that knows that finding does not pass the others', async () => {
