@@ -10,34 +10,17 @@ import type { Assessment } from '../findings/assess.js';
 import { examine } from '../findings/examine.js';
 import { Filter, type Unmask } from '../findings/filters.js';
 import type { Input as FileInput } from '../read/inputs/input.js';
-import { buildReport, type Examination } from '../report/build.js';
+import { buildReport } from '../report/build.js';
+import type { ExaminedLog, ReportedLog } from '../report/examined-log.js';
 import { idOf } from '../report/finding.js';
 import { titleOf } from '../report/outcome.js';
 import type { Redactor } from '../report/redaction/redactor.js';
 import { scopeOf } from '../report/scope.js';
-import type { Finding, Report } from '../report/types.js';
+import type { Finding } from '../report/types.js';
 import { NEEDS } from '../rules/index.js';
 import { SECOND } from '../text/time.js';
 import { type Input, isTable } from './input.js';
 import { aliasAmong, type CallOptions, type Options, settingsOf } from './options.js';
-
-export interface ExaminedLog extends Examination {
-  /** The real client or object behind an alias. */
-  unmask: Unmask;
-  showValues: boolean;
-  redactor: Redactor | undefined;
-  /** The times of its first and last record. */
-  start: number;
-  end: number;
-}
-
-export interface ReportedLog {
-  examination: ExaminedLog;
-  report: Report;
-  shown: Assessment[];
-  /** The report's finding for each of `shown`. */
-  findings: Map<Assessment, Finding>;
-}
 
 /** `also` is what a question will look up, which an engine must know before it is asked. */
 export async function withLog<T>(

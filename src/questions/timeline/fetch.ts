@@ -1,19 +1,21 @@
-import type { Options } from '../../api/options.js';
 import { type AuditEvent, wrote } from '../../audit/event.js';
 import { isRoutineTarget } from '../../audit/routine.js';
 import type { Survey } from '../../audit/survey.js';
 import { LONGEST_REQUEST } from '../../audit/timing.js';
 import type { AuditLog } from '../../excerpt/excerpt.js';
-import { timeRangeOf } from '../../findings/filters.js';
+import { type Filters, timeRangeOf } from '../../findings/filters.js';
 import { distinctObjects } from '../../history/followed.js';
+import type { RedactOptions } from '../../report/examined-log.js';
 import { aliasOf } from '../../report/redaction/redactor.js';
 import { requestsWithID, type Subject, selectionOf } from './subject.js';
+
+type FetchOptions = Filters & RedactOptions;
 
 /** Bodies are large. This is stated in docs/cli.md. */
 const MOST_OBJECTS_WITH_CHANGES = 1000;
 
 /** A redacted report shows only a user's alias, so that may be all that its reader has. */
-function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey }: Options): Subject {
+function withRealUsers(subject: Subject, { users }: Survey, { redact, redactKey }: FetchOptions): Subject {
   if (!redact || !redactKey || !subject.user) return subject;
   const real = new Map(users.map((user) => [aliasOf(redactKey, 'user', user), user]));
   return { ...subject, user: subject.user.map((pattern) => real.get(pattern) ?? pattern) };
@@ -30,7 +32,7 @@ async function withBodies(log: AuditLog, survey: Survey, requests: AuditEvent[])
   return objects.length > 0 ? [...(await log.lookUp({ objects, content: true })), ...requests] : requests;
 }
 
-export async function fetchSubject(log: AuditLog, subject: Subject, options: Options): Promise<AuditEvent[]> {
+export async function fetchSubject(log: AuditLog, subject: Subject, options: FetchOptions): Promise<AuditEvent[]> {
   const { object, auditID, port } = subject;
   const survey = log.survey();
   const selection = selectionOf(withRealUsers(subject, survey, options));
