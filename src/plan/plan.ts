@@ -1,5 +1,5 @@
 /** Decides which records the rules need, from the rows of a whole log. sql/wanted.ts is the same decision as SQL. */
-import { firstAfter, isWithin, repeatedAmong } from '../audit/collections.js';
+import { firstAfter, groupsOf, isWithin, joinedSpans, repeatedAmong, type Span } from '../audit/collections.js';
 import { CANDIDATE_TRAITS, fits, hashCreator, isCreatorsWrite, mayFit, surplusSpans } from './candidates.js';
 import { contextOf, wants } from './context.js';
 import { AlikeGroups, type AlikeRows, Batches } from './groups.js';
@@ -102,14 +102,18 @@ function unscreenable(objects: RowsByObject, failing: Set<number>, open: OpenFai
         failures.push(row);
     }
   }
-  return { failures, quotaScopes: new Set(onQuota.map(hashCollection)) };
+  const storms = groupsOf(onQuota, hashQuota).map((rows): Span => [
+    rows.reduce((time, { start }) => Math.min(time, start), Infinity),
+    rows.reduce((time, { end }) => Math.max(time, end), 0),
+  ]);
+  return { failures, storms, quotaScopes: new Set(onQuota.map(hashCollection)) };
 }
 
 /** `received` says whether the log has the stage RequestReceived. */
 export function planOf(rows: Rows, { needs, window, screened, countsByName }: PlanOptions, received: boolean): Plan {
   const { failing, objects, creators, repeatedIDs } = gather(rows);
   const open = openFailures(objects, failing, needs, window);
-  const { failures, quotaScopes } = unscreenable(objects, failing, open, repeatedIDs);
+  const { failures, storms, quotaScopes } = unscreenable(objects, failing, open, repeatedIDs);
   const read = screened
     ? [...open.map(({ row }) => row), ...failures]
     : [...failing].flatMap((object) => objects.get(object)?.filter(isJudged) ?? []);
@@ -155,8 +159,8 @@ export function planOf(rows: Rows, { needs, window, screened, countsByName }: Pl
   const around = contextOf(open, window, received);
   const filter = {
     objects: [followed, collections, namespaces, withBodies, deletedNamespaces].flatMap((set) => [...set]),
-    traits: Trait.failedWrite | (quotaScopes.size + surplus.size > 0 ? Trait.write : 0),
-    during: around.spans,
+    traits: Trait.failedWrite,
+    during: joinedSpans([around.spans, storms, ...surplus.values()].flat()),
   };
   rows.each(filter, (row) => {
     const object = hashObject(row);
