@@ -3,23 +3,24 @@ import { clientKey } from '../audit/client.js';
 import { gathered, groupsOf } from '../audit/collections.js';
 import { type AuditEvent, byTime, compareText } from '../audit/event.js';
 import { type ObjectRef, objectKey } from '../audit/object.js';
-import type { Rule, RuleID, Story, Suspicion } from '../rules/shared/rule.js';
-import { byStrength, type Certainty, certaintyOf, type Showing } from './confidence.js';
+import type { RuleID } from '../rules/index.js';
+import type { Rule, Suspicion } from '../rules/shared/rule.js';
+import { byStrength, type Certainty, certaintyOf, type LogCoverage } from './confidence.js';
 import type { Found } from './find.js';
-import { storyOf } from './story.js';
 
 /** One finding, before it is put into a report. */
 export interface Assessment extends Certainty {
   rule: Rule<RuleID>;
   object: ObjectRef;
-  /** The suspicion that speaks for it. */
+  /** The strongest suspicion, from which the finding is explained. */
   lead: Suspicion;
   /** In time order, as are the writes. */
   suspicions: Suspicion[];
   writes: [AuditEvent, ...AuditEvent[]];
   /** Its place among the findings of this rule on this object. */
   ordinal: number;
-  story: Story;
+  /** Whether reads of the object's resource are logged. */
+  reads: boolean;
 }
 
 export const lastWrite = ({ writes }: Pick<Suspicion, 'writes'>) => writes.at(-1) as AuditEvent;
@@ -48,7 +49,7 @@ function successBetween(earlier: Suspicion, next: Suspicion): boolean {
   );
 }
 
-function assessObject(rule: Rule<RuleID>, suspicions: Suspicion[], showing: Showing): Assessment[] {
+function assessObject(rule: Rule<RuleID>, suspicions: Suspicion[], logged: LogCoverage): Assessment[] {
   const runs: Suspicion[][] = [];
   for (const suspicion of suspicions.sort((a, b) => byTime(a.writes[0], b.writes[0]))) {
     const run = runs.at(-1);
@@ -60,30 +61,27 @@ function assessObject(rule: Rule<RuleID>, suspicions: Suspicion[], showing: Show
     const { lead, certainty } = groupsOf(run, ({ writes }) => clientKey(writes[0].client))
       .map((own) => {
         const lead = own.at(-1) as Suspicion;
-        return { lead, certainty: certaintyOf(lead, own[0].writes[0], showing) };
+        return { lead, certainty: certaintyOf(lead, own[0].writes[0], logged) };
       })
       .reduce((best, next) => (byStrength(next.certainty, best.certainty) < 0 ? next : best));
     const writes = gathered(run, (suspicion) => suspicion.writes).sort(byTime) as Assessment['writes'];
     const { object } = lead.history;
-    const story = storyOf(lead, writes, {
-      reads: showing.coverage.readsLogged(object),
-      whole: certainty.outcome !== 'unknown',
-    });
-    return Object.assign(certainty, { rule, object, lead, suspicions: run, writes, ordinal, story });
+    const reads = logged.coverage.readsLogged(object);
+    return Object.assign(certainty, { rule, object, lead, suspicions: run, writes, ordinal, reads });
   });
 }
 
 /** The result is in time order. */
-export function assess(found: Found, showing: Showing): Assessment[] {
+export function assess(found: Found, logged: LogCoverage): Assessment[] {
   const kept = withoutOverlap(found);
   const shows = ({ restsOn, history, writes }: Suspicion) =>
-    (restsOn.withoutReads !== 'nothing' || showing.coverage.readsLogged(history.object)) &&
-    (writes[0].failure || !showing.context.namespaces.deletionFor(writes[0]));
+    (restsOn.withoutReads !== 'nothing' || logged.coverage.readsLogged(history.object)) &&
+    (writes[0].failure || !logged.context.namespaces.deletionFor(writes[0]));
   return gathered(found, ([rule, suspicions]) => {
     const standing = suspicions.filter((suspicion) => kept.has(suspicion) && shows(suspicion));
     return gathered(
       groupsOf(standing, ({ history }) => objectKey(history.object)),
-      (same) => assessObject(rule, same, showing),
+      (same) => assessObject(rule, same, logged),
     );
   }).sort((a, b) => byTime(a.writes[0], b.writes[0]) || compareText(objectKey(a.object), objectKey(b.object)));
 }

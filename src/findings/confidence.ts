@@ -16,7 +16,7 @@ const SLOW_RETRY = 90 * SECOND;
 export const OUTCOMES: readonly Outcome[] = ['lost', 'exists', 'unknown', 'recovered'];
 export const CONFIDENCES: readonly Confidence[] = ['confirmed', 'likely', 'possible'];
 
-/** What the log leaves open. With any of the first three, a successful write may be missing. The last softens nothing. */
+/** Why a finding is less sure. With the first three, a successful write may be missing. `later-gap` only adds a caveat. */
 export type Doubt =
   | { kind: 'log-ends' }
   | { kind: 'gap'; gap: Gap }
@@ -38,7 +38,7 @@ export interface Certainty {
 }
 
 /** What the log can show, as a whole and around each write. */
-export interface Showing {
+export interface LogCoverage {
   coverage: Coverage;
   context: RequestContext;
 }
@@ -52,7 +52,11 @@ export function byStrength(a: Certainty, b: Certainty): number {
   );
 }
 
-function doubtOfSilence(suspicion: Suspicion, first: AuditEvent, { coverage, context }: Showing): Doubt | undefined {
+function doubtOfSilence(
+  suspicion: Suspicion,
+  first: AuditEvent,
+  { coverage, context }: LogCoverage,
+): Doubt | undefined {
   const { writes, restsOn, outcome } = suspicion;
   const { silenceAfter, nothingSince = first } = restsOn;
   const last = writes.at(-1) ?? first;
@@ -67,7 +71,7 @@ function doubtOfSilence(suspicion: Suspicion, first: AuditEvent, { coverage, con
   return request && { kind: 'unanswered', request };
 }
 
-/** What holds even if no write is missing. */
+/** The confidence that is left if no write is missing from the log. */
 function withEveryWrite({ confidence, restsOn, history }: Suspicion, coverage: Coverage): [Confidence, Doubt?] {
   const reads = coverage.readsLogged(history.object);
   if (confidence === 'possible' || (reads && restsOn.withReads)) return ['possible'];
@@ -88,10 +92,10 @@ function severityOf(confidence: Confidence, outcome: Outcome): Severity {
 }
 
 /** `first` is the client's first write in the finding. */
-export function certaintyOf(suspicion: Suspicion, first: AuditEvent, showing: Showing): Certainty {
+export function certaintyOf(suspicion: Suspicion, first: AuditEvent, logged: LogCoverage): Certainty {
   const lastStep = suspicion.restsOn.silenceAfter ?? suspicion.writes.at(-1) ?? first;
-  const missing = doubtOfSilence(suspicion, first, showing);
-  const ifWhole = withEveryWrite(suspicion, showing.coverage);
+  const missing = doubtOfSilence(suspicion, first, logged);
+  const ifWhole = withEveryWrite(suspicion, logged.coverage);
   const [confidence, doubt] = missing ? ['possible' as const, missing] : ifWhole;
   const outcome = missing ? 'unknown' : suspicion.outcome;
   return {
@@ -99,8 +103,8 @@ export function certaintyOf(suspicion: Suspicion, first: AuditEvent, showing: Sh
     outcome,
     severity: severityOf(confidence, outcome),
     lastStep,
-    continued: showing.coverage.continuedAfter(lastStep),
-    doubt: doubt ?? laterGap(suspicion, showing.coverage),
+    continued: logged.coverage.continuedAfter(lastStep),
+    doubt: doubt ?? laterGap(suspicion, logged.coverage),
     undecided: missing !== undefined && severityOf(ifWhole[0], suspicion.outcome) === 'error',
   };
 }

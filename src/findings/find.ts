@@ -1,11 +1,13 @@
-/** Puts each rule before the requests that it needs. */
-import { gathered } from '../audit/collections.js';
+/** Runs each rule on the requests that it needs. */
+import { computedOnce, gathered } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
 import type { Batch } from '../excerpt/excerpt.js';
 import type { Log } from '../history/log.js';
-import { RULES } from '../rules/index.js';
-import type { Rule, RuleID, Suspicion } from '../rules/shared/rule.js';
-import { detacher } from './detach.js';
+import { ObjectHistory } from '../history/object-history.js';
+import { RULES, type RuleID } from '../rules/index.js';
+import type { Rule, Suspicion } from '../rules/shared/rule.js';
+import { outlinesAround } from './outline.js';
+import { shownFields } from './values.js';
 
 /** In the order of the rules. */
 export type Found = Map<Rule<RuleID>, Suspicion[]>;
@@ -15,12 +17,41 @@ export function findOnFailures(log: Log): Found {
   return new Map(RULES.map((rule: Rule<RuleID>) => [rule, rule.needs.failures ? [...rule.find(log)] : []]));
 }
 
-/** Adds what the rules that need bodies find in one batch. */
+function rulesOnBodies(of: Batch['of']): Rule<RuleID>[] {
+  return RULES.filter((rule) =>
+    rule.needs.candidates?.some(({ kind }) => (kind === 'surplus') === (of === 'namespaces')),
+  );
+}
+
+/** Whether `findInBatch` would find anything. It stops at the first suspicion. */
+export function firesIn(of: Batch['of'], log: Log): boolean {
+  return rulesOnBodies(of).some((rule) => !rule.find(log)[Symbol.iterator]().next().done);
+}
+
+/** A deep copy in which no request has its bodies. What `copies` already holds is not copied again. */
+function withoutBodies<T>(value: T, copies: Map<unknown, unknown>): T {
+  if (typeof value !== 'object' || value === null) return value;
+  const copy = <Part>(part: Part) => withoutBodies(part, copies);
+  return computedOnce(copies, value, () => {
+    if (value instanceof ObjectHistory) return new ObjectHistory(value.object, copy(value.events), [], false);
+    if (Array.isArray(value)) return value.map(copy);
+    if ('auditID' in value) return { ...value, content: undefined };
+    return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, copy(part)]));
+  }) as T;
+}
+
+/** Adds what the rules that need bodies find in one batch. Nothing that it adds keeps the batch in memory. */
 export function findInBatch(found: Found, of: Batch['of'], log: Log, showValues: boolean): void {
-  const detach = detacher(showValues);
-  for (const [rule, suspicions] of found) {
-    if (!rule.needs.candidates?.some(({ kind }) => (kind === 'surplus') === (of === 'namespaces'))) continue;
-    for (const suspicion of rule.find(log)) suspicions.push(detach(suspicion));
+  const copies = new Map();
+  for (const rule of rulesOnBodies(of)) {
+    for (const { atStake = [], ...suspicion } of rule.find(log)) {
+      const paths = atStake.map(({ path }) => path);
+      const outlines = new Map(
+        [...outlinesAround(suspicion, paths)].map(([event, outline]) => [withoutBodies(event, copies), outline]),
+      );
+      const fields = withoutBodies(shownFields(atStake, suspicion.history.object, showValues), copies);
+      found.get(rule)?.push({ ...withoutBodies(suspicion, copies), fromBodies: { fields, outlines } });
+    }
   }
 }
 

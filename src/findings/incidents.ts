@@ -4,8 +4,8 @@ import type { RelatedObject } from '../rules/shared/rule.js';
 import { type Assessment, lastWrite } from './assess.js';
 import { OUTCOMES } from './confidence.js';
 
-export function relatedAs(role: RelatedObject['role'], { story }: Assessment): ObjectRef | undefined {
-  return story.related?.find((related) => related.role === role)?.object;
+export function relatedAs(role: RelatedObject['role'], { lead }: Assessment): ObjectRef | undefined {
+  return lead.related?.find((related) => related.role === role)?.object;
 }
 
 /** What findings must share to be one incident. */

@@ -2,14 +2,18 @@
  * The outline of some bodies: which fields differ among them, with a letter for each value. It is all that an evidence
  * file holds of them, and gives the same findings.
  */
-import type { AuditEvent, Content } from '../audit/event.js';
+import { type AuditEvent, byTime, type Content, wrote } from '../audit/event.js';
 import { type Fields, fields, isFields, list } from '../records/json.js';
+import type { Suspicion } from '../rules/shared/rule.js';
 import { letters } from '../text/letters.js';
 import { isSecret } from './values.js';
 
 /** What rules go by, and a report may show anyway. */
 const KEPT_IN_METADATA = ['name', 'generateName', 'resourceVersion', 'generation', 'deletionTimestamp', 'finalizers'];
 const SERVICE_PORTS = new Set(['nodePort', 'healthCheckNodePort']);
+
+/** A long fight is proved by its start. */
+const MOST_OUTLINED = 200;
 
 type Mask = (value: unknown, key: string) => unknown;
 
@@ -31,8 +35,20 @@ function pruned(values: unknown[], complete: boolean[], mask: Mask): unknown[] {
   return values.map((value, at) => maps[at] ?? mask(value, ''));
 }
 
+/** The requests that a finding shows, and all on its object from the write before the first of them to the last. */
+function stretchAround({ writes, proof = [], history: { events } }: Suspicion): AuditEvent[] {
+  const shown = [...writes, ...proof.map(({ event }) => event)];
+  const own = new Set(shown);
+  const first = events.findIndex((event) => own.has(event));
+  const base = events.findLastIndex((event, at) => at < first && wrote(event) && event.subresource !== 'scale');
+  const stretch = events.slice(Math.max(0, base), events.findLastIndex((event) => own.has(event)) + 1);
+  const kept = stretch.length > MOST_OUTLINED ? stretch.slice(0, MOST_OUTLINED) : [...stretch, ...shown];
+  return [...new Set(kept)].sort(byTime);
+}
+
 /** `paths` are the fields at stake, whose numbers and booleans the report shows. */
-export function outlinesOf(events: readonly AuditEvent[], paths: readonly string[]): Map<AuditEvent, Content> {
+export function outlinesAround(suspicion: Suspicion, paths: readonly string[]): Map<AuditEvent, Content> {
+  const events = stretchAround(suspicion);
   const letterOf = letters();
   const secret = events.some(({ object }) => isSecret(object));
   const shown = new Set(secret ? [] : paths.map((path) => /([^."]*)"?\]?$/.exec(path)?.[1]));

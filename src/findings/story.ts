@@ -2,9 +2,10 @@ import { type Client, clientKey, shortName } from '../audit/client.js';
 import { distinctBy, groupsOf } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
 import { describeObject, getCommand } from '../audit/kinds.js';
-import type { Names, Story, Suspicion } from '../rules/shared/rule.js';
+import type { Story } from '../rules/shared/rule.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration } from '../text/time.js';
+import type { Assessment } from './assess.js';
 
 export function distinctClients(events: readonly AuditEvent[]): Client[] {
   return distinctBy(
@@ -22,18 +23,14 @@ function describeClients(clients: Client[]): string {
   return listed(names);
 }
 
-/** Has the suspicion that speaks for a finding tell it, for all of its writes. */
-export function storyOf(
-  lead: Suspicion,
-  writes: Suspicion['writes'],
-  { reads, whole }: Pick<Names, 'reads' | 'whole'>,
-): Story {
-  const { object } = lead.history;
+/** Has a finding's rule put it into words. */
+export function storyOf({ rule, lead, object, writes, reads, outcome }: Assessment): Story {
+  const whole = outcome !== 'unknown';
   const clients = distinctClients(writes);
   const often = writes.length === 2 ? 'twice' : count(writes.length, 'time');
   const lasted = describeDuration((writes.at(-1)?.end ?? 0) - writes[0].start);
   const check = getCommand(object);
-  const story = lead.tell({
+  const story = rule.explain(lead.facts, {
     who: describeClients(clients),
     what: describeObject(object),
     times: writes.length > clients.length ? ` ${often} in ${lasted}` : '',

@@ -3,15 +3,18 @@ import type { AuditEvent } from '../audit/event.js';
 import type { ObjectRef } from '../audit/object.js';
 import { type Field, pathOfChange } from '../history/fields.js';
 import { revisionsOf } from '../history/revisions.js';
+import type { Suspicion } from '../rules/shared/rule.js';
 import { letters } from '../text/letters.js';
 
 const LONGEST_VALUE = 200;
 const MOST_CHANGES = 8;
+const MOST_FIELDS = 5;
+const MOST_VALUES = 40;
 
 export const isSecret = ({ resource, group }: ObjectRef) => resource === 'secrets' && group === '';
 
 /** Numbers, booleans and finalizers are shown. Any other value is a letter unless `showValues`, and a Secret's always is. */
-export function valuesOf(object: ObjectRef, showValues: boolean): (field: Field | undefined) => string | null {
+function valuesOf(object: ObjectRef, showValues: boolean): (field: Field | undefined) => string | null {
   const letterOf = letters();
   return (field) => {
     if (!field) return null;
@@ -22,6 +25,14 @@ export function valuesOf(object: ObjectRef, showValues: boolean): (field: Field 
     const shown = showValues ? json : letterOf(json);
     return shown.length > LONGEST_VALUE ? `${shown.slice(0, LONGEST_VALUE)}…` : shown;
   };
+}
+
+export function shownFields(atStake: NonNullable<Suspicion['atStake']>, object: ObjectRef, showValues: boolean) {
+  const show = valuesOf(object, showValues);
+  return atStake.slice(0, MOST_FIELDS).map(({ path, values }) => ({
+    path,
+    values: values.slice(0, MOST_VALUES).map(({ event, field }) => ({ event, value: show(field) })),
+  }));
 }
 
 export interface Changed {

@@ -1,10 +1,7 @@
-import { type AuditEvent, isRefusedWrite } from '../audit/event.js';
-import type { WriteTimes } from '../audit/survey.js';
-import type { Coverage } from '../coverage/log-coverage.js';
-import type { Assessment } from '../findings/assess.js';
+import { isRefusedWrite } from '../audit/event.js';
+import type { Examination } from '../findings/examination.js';
 import { findingsOfWrites, refusalsOf } from '../findings/fates.js';
 import { byGravity, groupIncidents } from '../findings/incidents.js';
-import type { Log } from '../history/log.js';
 import { RULES } from '../rules/index.js';
 import { toTimestamp } from '../text/time.js';
 import { coverageOf } from './coverage-notes.js';
@@ -18,18 +15,6 @@ import { refusalsIn, type Scope } from './scope.js';
 import type { Finding, Report, Settings } from './types.js';
 import { verdictOf } from './verdict.js';
 import { version } from './version.js';
-
-/** All that is known of a log once the rules have run. */
-export interface Examination {
-  log: Log;
-  coverage: Coverage;
-  /** In time order. */
-  assessments: Assessment[];
-  /** Gets that keep failing on an object which their client used to write. */
-  missedReads: AuditEvent[];
-  /** Of the writes that contended for the quotas in those. */
-  writeTimes: WriteTimes[];
-}
 
 export function buildReport(examination: Examination, scope: Scope, settings: Settings): Report {
   const { shown } = scope;

@@ -3,13 +3,13 @@ import { type AuditEvent, byTime, wrote } from '../audit/event.js';
 import { objectKey } from '../audit/object.js';
 import { isFailedWrite } from '../excerpt/selection.js';
 import { type Assessment, assess, lastWrite } from '../findings/assess.js';
+import type { Examination } from '../findings/examination.js';
 import { findOnFailures } from '../findings/find.js';
 import { relatedAs } from '../findings/incidents.js';
 import { Log } from '../history/log.js';
 import { writeNative } from '../records/evidence.js';
 import { EMPTY_SLICE } from '../records/slice.js';
 import { inertJson } from '../text/escape.js';
-import type { Examination } from './build.js';
 import { affectedBy, proofOf } from './proofs.js';
 import { withoutValues } from './without-values.js';
 
@@ -33,7 +33,7 @@ function surroundingsOf(assessment: Assessment, log: Log): AuditEvent[] {
         log.namespaces.creationFor(last.verb === 'patch' ? last : undefined),
       ].flatMap((event) => event ?? []),
       ...(assessment.rule.contended === 'quota' ? firstSteps(last, log) : []),
-      ...suspicion.proof().map(({ event }) => event),
+      ...(suspicion.proof ?? []).map(({ event }) => event),
     ];
   });
   return [...own, ...ends(log.sweepsOver(object, lead.history.events)), ...(root ? ends(log.requestsOn(root)) : [])];

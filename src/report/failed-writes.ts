@@ -6,11 +6,11 @@ import { CAUSE_LABELS, type Cause } from '../audit/failure.js';
 import { collectionKey, objectKey } from '../audit/object.js';
 import { isRoutineTarget } from '../audit/routine.js';
 import { isFailedWrite } from '../excerpt/selection.js';
+import type { Examination } from '../findings/examination.js';
 import { distinctObjects, isLoop } from '../history/followed.js';
 import type { Log } from '../history/log.js';
 import { startOf } from '../history/order.js';
 import { MINUTE, toTimestamp } from '../text/time.js';
-import type { Examination } from './build.js';
 import { reportClient } from './steps.js';
 import type { FailedWrites } from './types.js';
 

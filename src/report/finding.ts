@@ -7,9 +7,10 @@ import { programOf } from '../audit/programs.js';
 import type { Coverage } from '../coverage/log-coverage.js';
 import { keyAnywhere } from '../excerpt/selection.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
-import { distinctClients } from '../findings/story.js';
+import { distinctClients, storyOf } from '../findings/story.js';
 import type { Log } from '../history/log.js';
 import { isRetried } from '../rules/shared/retries.js';
+import type { Story } from '../rules/shared/rule.js';
 import { describeDuration, SECOND, toTimestamp } from '../text/time.js';
 import type { Platform } from './export-advice.js';
 import { describeDoubt, settlementOf } from './gaps.js';
@@ -31,16 +32,16 @@ export function idOf({ rule, object, ordinal }: Assessment, coverage: Coverage):
   return shortHash(`${rule.id}\0${(coverage.extents.size > 1 ? objectKey : keyAnywhere)(object)}\0${ordinal}`);
 }
 
-function aftermath({ outcome, continued, lead, rule, story, object }: Assessment): string {
+function aftermath({ outcome, continued, lead, rule, object }: Assessment, story: Story): string {
   const time = describeDuration(continued);
   if (outcome === 'unknown') return '';
-  if (outcome !== 'lost' || rule.harm) return ` The log goes on for ${time}.`;
+  if (outcome !== 'lost' || rule.headline) return ` The log goes on for ${time}.`;
   // The sentence before may be about the client's next step.
   const it = story.reaction === 'went-on' ? object.name : 'it';
   return ` ${lead.creating ? `Nothing shows ${it} created` : 'It did not land'} in the ${time} of log that follow.`;
 }
 
-function adviceOf({ rule, story, suspicions, writes }: Assessment): NonNullable<Finding['advice']> {
+function adviceOf({ rule, suspicions, writes }: Assessment, story: Story): NonNullable<Finding['advice']> {
   const byClient = groupBy(writes, ({ client }) => clientKey(client));
   const byText = groupBy(suspicions, (suspicion) => {
     const write = lastWrite(suspicion);
@@ -58,7 +59,8 @@ function adviceOf({ rule, story, suspicions, writes }: Assessment): NonNullable<
 }
 
 export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, platform: Platform): Finding {
-  const { rule, object, lead, writes, story, doubt } = assessment;
+  const { rule, object, lead, writes, doubt } = assessment;
+  const story = storyOf(assessment);
   const clients = distinctClients(writes);
   const affected = affectedBy(assessment);
   const proofs = proofOf(assessment, affected);
@@ -72,7 +74,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     claim && cause === 'port-taken'
       ? log.ports.tenuresDuring(object.cluster, claim, stretch.from, stretch.to, MOST_STATES)
       : [];
-  const advice = adviceOf(assessment);
+  const advice = adviceOf(assessment, story);
   const own = new Set(writes);
 
   return {
@@ -85,7 +87,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     object,
     incident: '',
     title: titleOf(assessment),
-    explanation: story.explanation + aftermath(assessment),
+    explanation: story.explanation + aftermath(assessment, story),
     caveats: [doubt && describeDoubt(doubt, assessment), ...(story.caveats ?? [])].filter((caveat): caveat is string =>
       Boolean(caveat),
     ),
@@ -100,7 +102,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
       requests: requests.length,
       firstSeen: toTimestamp(requests[0].start),
     })),
-    related: story.related ?? [],
+    related: lead.related ?? [],
     ...(claim && (isPort(claim) ? { port: Number(claim) } : { clusterIP: claim })),
     ...(lead.fromBodies?.fields.length && {
       fields: lead.fromBodies.fields.map(({ path, values }) => ({

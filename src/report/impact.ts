@@ -9,12 +9,12 @@ import type { WriteScope, WriteTimes } from '../audit/survey.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
 import { SILENCE_NEEDED } from '../findings/confidence.js';
 import { quotaRefusals, quotaStormsIn, scopesOf } from '../findings/contention.js';
+import type { Examination } from '../findings/examination.js';
 import type { FindingsOfWrites } from '../findings/fates.js';
 import { relatedAs } from '../findings/incidents.js';
 import { mergedInTime } from '../history/distinct.js';
 import { startOf } from '../history/order.js';
 import { SECOND, toTimestamp } from '../text/time.js';
-import type { Examination } from './build.js';
 import { stepOf } from './steps.js';
 import type { Impact } from './types.js';
 

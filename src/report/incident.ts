@@ -3,6 +3,7 @@ import type { ObjectRef } from '../audit/object.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
 import { byStrength } from '../findings/confidence.js';
 import { byGravity, relatedAs } from '../findings/incidents.js';
+import { storyOf } from '../findings/story.js';
 import { distinctObjects } from '../history/followed.js';
 import { count } from '../text/counts.js';
 import { toTimestamp } from '../text/time.js';
@@ -37,7 +38,8 @@ export function incidentOf(
   const misreads = alike.filter(misread).length;
   const partly = misreads > 0 && misreads < alike.length ? ` for ${misreads} of them` : '';
   const hiding = hidden ? `; AlreadyExists on its own ${kindOf(hidden.object)} hides that` : '';
-  const because = lead.story.because + partly + hiding;
+  const story = storyOf(lead);
+  const because = story.because + partly + hiding;
   const id = shortHash(`incident ${findingOf(members[0]).id}`);
   for (const member of members) findingOf(member).incident = id;
   return {
@@ -45,7 +47,7 @@ export function incidentOf(
     title: `${subject} ${describeOutcome(lead, { several: objects.length > 1 })}: ${because}`,
     subject,
     because,
-    cause: hidden ? `${lead.story.cause} ${hidden.story.cause}` : lead.story.cause,
+    cause: hidden ? `${story.cause} ${storyOf(hidden).cause}` : story.cause,
     severity: lead.severity,
     outcome: lead.outcome,
     start: toTimestamp(members[0].writes[0].start),

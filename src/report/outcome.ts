@@ -12,7 +12,7 @@ export function describeOutcome(assessment: Assessment, { several, anyWrite }: P
   const { outcome, confidence, lead, rule } = assessment;
   const was = several ? 'were' : 'was';
   const unsure = outcome === 'unknown' || (outcome === 'lost' && confidence === 'possible');
-  if (rule.harm) return unsure ? `may have been ${rule.harm}` : `${was} ${rule.harm}`;
+  if (rule.headline) return unsure ? `may have been ${rule.headline}` : `${was} ${rule.headline}`;
   const written = anyWrite || lead.creating === undefined ? 'written' : lead.creating ? 'created' : 'updated';
   if (lead.outcome !== 'exists') {
     if (unsure) return `may not have been ${written}`;

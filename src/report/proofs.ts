@@ -37,7 +37,7 @@ function proofOfClient(suspicions: Suspicion[]): Proof[] {
       note: skipsSome ? `${event.failure ? 'try' : 'write'} ${all.length}: ${note}` : note,
     };
   });
-  return [...writes, ...(suspicions.at(-1) as Suspicion).proof()];
+  return [...writes, ...(suspicions.at(-1)?.proof ?? [])];
 }
 
 /** The smallest set of requests that a person can check by hand. */

@@ -7,10 +7,9 @@ import type { Source } from '../audit/event.js';
 import type { Cause, FieldConflict } from '../audit/failure.js';
 import type { Gap } from '../audit/gap.js';
 import type { ObjectRef } from '../audit/object.js';
-import type { Advice, Confidence, Outcome, RelatedObject, RuleID, Severity, StepRole } from '../rules/shared/rule.js';
-import type { BaselineComparison, Fault, IgnoredFinding, PastedError, Run, Warning } from './question-types.js';
+import type { RuleID } from '../rules/index.js';
+import type { Advice, Confidence, Outcome, RelatedObject, Severity, StepRole } from '../rules/shared/rule.js';
 
-export type * from './question-types.js';
 export type {
   Advice,
   Cause,
@@ -207,7 +206,7 @@ export interface Finding {
   port?: number;
   clusterIP?: string;
   fieldConflicts?: FieldConflict[];
-  /** Refused requests in this finding, or where none was refused, the writes that did the harm. */
+  /** Refused requests in this finding, or where none was refused, the writes at fault. */
   count: number;
   firstSeen: string;
   lastSeen: string;
@@ -398,6 +397,69 @@ export interface IgnoreUse {
 export interface RuleSummary {
   id: RuleID;
   title: string;
+}
+
+export interface IgnoredFinding {
+  id: string;
+  rule: RuleID;
+  object: ObjectRef;
+  title: string;
+  /** From the entry that hid it. */
+  reason: string;
+}
+
+export interface Warning {
+  kind: 'unmatched-filter' | 'mixed-runs' | 'baseline-key';
+  text: string;
+}
+
+export interface PastedError {
+  /** `finding`: it belongs to `findings`. `no-finding`: the log holds the request, and no rule fires on it. */
+  status: 'finding' | 'no-finding' | 'not-in-log';
+  /** The text has no known error, so nothing was looked for. */
+  unrecognised?: true;
+  /** The error as it was understood, never as it was pasted: "409 Conflict on Secret plugins/pull-secret". */
+  subject: string;
+  /** What became of it, in a sentence or two. */
+  explanation: string;
+  findings: string[];
+  /** For `no-finding`: the request, and the one that shows what came next. */
+  timeline: Step[];
+}
+
+export interface BaselineComparison {
+  /** How many findings are new, and how many known. */
+  new: number;
+  known: number;
+  /** The baseline's faults that this log does not have. */
+  gone: GoneFault[];
+}
+
+export interface GoneFault {
+  rule: RuleID;
+  /** The fault in a line, under the names that the baseline has. */
+  title: string;
+  /** `handled`: the client met the same refusal on that object, took no wrong step and landed the write. `not-met`: nothing is proved. */
+  status: 'handled' | 'not-met';
+  explanation: string;
+  /** For `handled`: the requests that prove it. */
+  timeline: Step[];
+}
+
+export interface Run {
+  name: string;
+  verdict: string;
+  errors: number;
+  warnings: number;
+}
+
+export interface Fault {
+  rule: RuleID;
+  title: string;
+  severity: Severity;
+  /** The names of the runs that have it. */
+  runs: string[];
+  findings: string[];
 }
 
 /** What `timeline` finds: every request on one object or one node port. */

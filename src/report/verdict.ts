@@ -25,7 +25,7 @@ export interface Totals {
   failedWrites: readonly FailedWrites[];
 }
 
-/** "5 objects were not written, and 3 exist though a create failed". Each counts once, by the worst that befell it. */
+/** "5 objects were not written, and 3 exist though a create failed". Each counts once, by its worst finding. */
 function describeLosses(shown: readonly Assessment[]): string {
   const worst = distinctBy(shown.toSorted(byGravity), ({ object }) => objectKey(object));
   const kinds = groupBy(worst, (one) => describeOutcome(one, { several: true, anyWrite: true }));

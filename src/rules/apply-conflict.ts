@@ -34,24 +34,26 @@ export const applyConflict = onRefusal({
     if (redone.some(isRedone)) return undefined;
     const conflicts = failure.conflicts ?? [];
     const managers = listed([...new Set(conflicts.map(({ manager }) => `"${manager}"`))]) || 'another manager';
-    const fields = listed([...new Set(conflicts.map(({ field }) => field))], 5) || 'some of its fields';
     return {
       confidence: unexplained ? 'possible' : fromSilence(episode),
       outcome: 'lost',
       note: conflicts.length > 0 ? `meets field manager ${managers}` : 'the apply is refused',
-      proof: () => [],
-      tell: ({ who, times, check }) => ({
-        because: `apply refused; fields belong to ${managers}`,
-        explanation:
-          `${who} got 409 Conflict${times} from server-side apply: ${fields} ${conflicts.length === 1 ? 'belongs' : 'belong'} to ${managers}. ` +
-          'None of the apply took effect, and this user did not force or correct it afterwards. A plain retry cannot help.',
-        cause: `Two field managers want different values for ${fields}.`,
-        caveats: [unexplained && 'The server logged no message, so the Conflict may have another cause.'],
-        now: {
-          text: 'See who owns each field and what they set, before you apply again:',
-          command: `${check} -o yaml --show-managed-fields`,
-        },
-      }),
+      facts: { conflicts, managers, unexplained },
+    };
+  },
+  explain({ conflicts, managers, unexplained }, { who, times, check }) {
+    const fields = listed([...new Set(conflicts.map(({ field }) => field))], 5) || 'some of its fields';
+    return {
+      because: `apply refused; fields belong to ${managers}`,
+      explanation:
+        `${who} got 409 Conflict${times} from server-side apply: ${fields} ${conflicts.length === 1 ? 'belongs' : 'belong'} to ${managers}. ` +
+        'None of the apply took effect, and this user did not force or correct it afterwards. A plain retry cannot help.',
+      cause: `Two field managers want different values for ${fields}.`,
+      caveats: [unexplained && 'The server logged no message, so the Conflict may have another cause.'],
+      now: {
+        text: 'See who owns each field and what they set, before you apply again:',
+        command: `${check} -o yaml --show-managed-fields`,
+      },
     };
   },
 });

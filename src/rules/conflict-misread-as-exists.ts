@@ -1,9 +1,9 @@
-import { dependentsOf } from './shared/next-steps.js';
+import { dependentsOf, describeDependents } from './shared/next-steps.js';
 import { onRefusal } from './shared/on-refusal.js';
-import { lostOnQuota, QUOTA_NEEDS, quotaEvidence, quotaNote } from './shared/quota.js';
+import { describeQuota, lostOnQuota, QUOTA_NEEDS, quotaNote, quotaOf } from './shared/quota.js';
 import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './shared/quota-advice.js';
 import { lastTry, retried } from './shared/retries.js';
-import { misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './shared/wording.js';
+import { describeMisstep, misstepProof, outcomeOf, recovery, recoveryProof, rerun } from './shared/wording.js';
 
 export const conflictMisreadAsExists = onRefusal({
   id: 'conflict-misread-as-exists',
@@ -16,42 +16,38 @@ export const conflictMisreadAsExists = onRefusal({
   judge(episode, log) {
     const step = lostOnQuota(episode, log) && episode.creating && episode.actedAsIfExists;
     if (!step) return undefined;
-    const { did, note } = misstep(step);
+    const quota = quotaOf(episode, log);
+    const dependents = dependentsOf(episode, log);
     const retriedLate = episode.landing !== undefined && episode.history.writeAfter(episode.last) === episode.landing;
     return {
       confidence: retriedLate ? 'possible' : 'confirmed',
       outcome: outcomeOf(episode),
       restsOn: { oneProcess: step },
       note: quotaNote(episode),
-      proof: () => [
-        ...quotaEvidence(episode, log).proof,
-        ...proof(step, 'wrong-step', note),
-        ...dependentsOf(episode, log).proof,
-        ...recoveryProof(episode),
+      proof: [...quota.proof, ...misstepProof(step), ...dependents.proof, ...recoveryProof(episode)],
+      related: [...quota.related, ...dependents.related],
+      facts: { episode, step, retriedLate, quota, dependents },
+    };
+  },
+  explain({ episode, step, retriedLate, quota, dependents }, { who, times, check, whole }) {
+    const again = retried(episode);
+    const ended = `${lastTry(episode, { times, whole }, 'did not retry')}${retriedLate ? ' at the time' : ''}`;
+    const { name, because, cause, caveat } = describeQuota(episode, quota);
+    return {
+      because: `${because}, ${again ? 'retried, and in the end ' : ''}taken for "already exists"`,
+      explanation:
+        `${who} got 409 Conflict${times}, ${describeMisstep(step)} (404) and ${ended}, as a client does that takes ${again ? 'the last' : 'every'} 409 for ` +
+        `"already exists". The Conflict came from ${name}, so nothing had been written.${describeDependents(dependents)}${recovery(episode)}`,
+      cause,
+      caveats: [
+        caveat,
+        again && 'A loop that looks for the object after each refusal, and runs out of tries, would look the same.',
+        retriedLate && 'A client that waits longer than --window between tries would look the same.',
       ],
-      tell({ who, times, check, whole }) {
-        const again = retried(episode);
-        const ended = `${lastTry(episode, { times, whole }, 'did not retry')}${retriedLate ? ' at the time' : ''}`;
-        const quota = quotaEvidence(episode, log);
-        const dependents = dependentsOf(episode, log);
-        return {
-          because: `${quota.because}, ${again ? 'retried, and in the end ' : ''}taken for "already exists"`,
-          explanation:
-            `${who} got 409 Conflict${times}, ${did} (404) and ${ended}, as a client does that takes ${again ? 'the last' : 'every'} 409 for ` +
-            `"already exists". The Conflict came from ${quota.name}, so nothing had been written.${dependents.text}${recovery(episode)}`,
-          related: [...quota.related, ...dependents.related],
-          cause: quota.cause,
-          caveats: [
-            quota.caveat,
-            again && 'A loop that looks for the object after each refusal, and runs out of tries, would look the same.',
-            retriedLate && 'A client that waits longer than --window between tries would look the same.',
-          ],
-          now: rerun(episode, check),
-          fix: again
-            ? `${quotaFixFor(episode)} Only the Status.reason AlreadyExists says that the object is there.`
-            : undefined,
-        };
-      },
+      now: rerun(episode, check),
+      fix: again
+        ? `${quotaFixFor(episode)} Only the Status.reason AlreadyExists says that the object is there.`
+        : undefined,
     };
   },
 });

@@ -43,27 +43,26 @@ export const createDuringDelete = onRefusal({
       confidence: doubtful ? 'possible' : step && said ? 'confirmed' : said ? fromSilence(episode) : 'likely',
       outcome: landing ? 'recovered' : 'lost',
       note: 'meets the dying object',
-      proof: () => [
+      proof: [
         ...proof(deletion, 'cause', 'accepted, but not finished'),
         ...proof(step, 'wrong-step', 'writes to the dying object'),
         ...recoveryProof(episode),
       ],
-      tell: ({ who, what, times, check }) => ({
-        because: 'AlreadyExists came from a terminating object',
-        explanation:
-          `${who} got 409 AlreadyExists${times} from an object that was being deleted${deletion ? ` (${between(deletion, first)} after its delete)` : ''}` +
-          `${step ? ', wrote to that one,' : ''} and ${retried(episode) ? 'sent its last try before that one was gone' : 'never created it again'}. Whatever the old object holds goes with it.${recovery(episode)}`,
-        cause: `A delete returns before the object is gone. ${what} was still terminating when it was created again.`,
-        caveats: [
-          !said && 'No message says that the object was terminating; that is inferred from the delete before it.',
-        ],
-        fix: retried(episode)
-          ? 'The delete outlasted the tries. Wait until a get returns 404 before creating again, or allow more tries and a longer backoff.'
-          : undefined,
-        now: landing
-          ? rerun(episode, check)
-          : { text: `Wait until the old object is gone and ${sendAgain(last)}, then check:`, command: check },
-      }),
+      facts: { episode, deletion, step, said },
     };
   },
+  explain: ({ episode, deletion, step, said }, { who, what, times, check }) => ({
+    because: 'AlreadyExists came from a terminating object',
+    explanation:
+      `${who} got 409 AlreadyExists${times} from an object that was being deleted${deletion ? ` (${between(deletion, episode.first)} after its delete)` : ''}` +
+      `${step ? ', wrote to that one,' : ''} and ${retried(episode) ? 'sent its last try before that one was gone' : 'never created it again'}. Whatever the old object holds goes with it.${recovery(episode)}`,
+    cause: `A delete returns before the object is gone. ${what} was still terminating when it was created again.`,
+    caveats: [!said && 'No message says that the object was terminating; that is inferred from the delete before it.'],
+    fix: retried(episode)
+      ? 'The delete outlasted the tries. Wait until a get returns 404 before creating again, or allow more tries and a longer backoff.'
+      : undefined,
+    now: episode.landing
+      ? rerun(episode, check)
+      : { text: `Wait until the old object is gone and ${sendAgain(episode.last)}, then check:`, command: check },
+  }),
 });

@@ -62,47 +62,53 @@ export const createRace = onRefusal({
     const unchecked = apart && !isHelmRelease(episode.object);
     const [ours, theirs] = [first, winner].map(({ verb, body }) => (verb === 'create' ? body?.digest : undefined));
     const same = ours && theirs ? ours === theirs : undefined;
-    const content = {
-      true: 'Both sent the same content, so nothing of it is missing.',
-      false: "They sent different content, and the object has the winner's.",
-      undefined: "The object has the winner's content.",
-    }[`${same}`];
-    const rival = oneIdentity ? 'Another run under the same identity' : shortName(winner.client);
-    const lead =
-      overlaps(winner, first) || winner.start > first.start
-        ? 'at the same moment'
-        : `${between(winner, first)} earlier`;
     return {
       confidence: stopped ? 'confirmed' : 'possible',
       restsOn: { withReads: unchecked ? 'possible' : undefined },
       outcome: 'exists',
       writes: episode.refusals.filter((refusal) => refusal.start - winner.end <= RACE_WINDOW),
       note: 'loses the race',
-      proof: () => [
+      proof: [
         ...checks.slice(-3).flatMap((check) => proof(check, 'context', 'checks: not there yet')),
         ...proof(winner, 'winner', 'wins the race'),
       ],
       winner,
-      tell: ({ who, what, times, check, reads }) => ({
-        because: `a create race; ${same ? 'both sent the same content' : !stopped ? 'the loser may not mind' : same === false ? "the loser's content was not applied" : "the loser's command failed"}`,
-        explanation:
-          `${checks.length > 0 ? `A check-then-create race: ${who} found the object missing, then` : who} got 409 AlreadyExists${times}. ` +
-          `${rival} had created it ${lead}, and won. ${stopped ? 'The loser never retries a refused create, so its command failed' : retried(episode) ? 'The loser only repeated its create, which cannot succeed' : 'The loser sent nothing more'}. ${content}`,
-        cause: `Several runs set out to create ${what} at once. Only one create can succeed, and the others get 409 AlreadyExists.`,
-        caveats: [
-          same === undefined && 'The log lacks their bodies, so whether the loser sent the same content is not known.',
-          !stopped && 'The client may ignore AlreadyExists on purpose, or read the object from a cache.',
-          !stopped && !reads && 'This log has no reads, so a client that read the object back would look the same.',
-          unchecked &&
-            reads &&
-            'No read came before the create, so one script that creates it twice and ignores the error would look the same.',
-        ],
-        now: {
-          text: adopt(first) ?? whatNow(first, same),
-          command: `${check}${isHelmRelease(first.object) ? '' : ' -o yaml'}`,
-        },
-        fix: fixFor(first),
-      }),
+      facts: { episode, winner, same, unchecked, checked: checks.length > 0 },
+    };
+  },
+  explain({ episode, winner, same, unchecked, checked }, { who, what, times, check, reads }) {
+    const { first, stopped } = episode;
+    const content = {
+      true: 'Both sent the same content, so nothing of it is missing.',
+      false: "They sent different content, and the object has the winner's.",
+      undefined: "The object has the winner's content.",
+    }[`${same}`];
+    const rival = sameClient(winner.client, first.client)
+      ? 'Another run under the same identity'
+      : shortName(winner.client);
+    const when =
+      overlaps(winner, first) || winner.start > first.start
+        ? 'at the same moment'
+        : `${between(winner, first)} earlier`;
+    return {
+      because: `a create race; ${same ? 'both sent the same content' : !stopped ? 'the loser may not mind' : same === false ? "the loser's content was not applied" : "the loser's command failed"}`,
+      explanation:
+        `${checked ? `A check-then-create race: ${who} found the object missing, then` : who} got 409 AlreadyExists${times}. ` +
+        `${rival} had created it ${when}, and won. ${stopped ? 'The loser never retries a refused create, so its command failed' : retried(episode) ? 'The loser only repeated its create, which cannot succeed' : 'The loser sent nothing more'}. ${content}`,
+      cause: `Several runs set out to create ${what} at once. Only one create can succeed, and the others get 409 AlreadyExists.`,
+      caveats: [
+        same === undefined && 'The log lacks their bodies, so whether the loser sent the same content is not known.',
+        !stopped && 'The client may ignore AlreadyExists on purpose, or read the object from a cache.',
+        !stopped && !reads && 'This log has no reads, so a client that read the object back would look the same.',
+        unchecked &&
+          reads &&
+          'No read came before the create, so one script that creates it twice and ignores the error would look the same.',
+      ],
+      now: {
+        text: adopt(first) ?? whatNow(first, same),
+        command: `${check}${isHelmRelease(first.object) ? '' : ' -o yaml'}`,
+      },
+      fix: fixFor(first),
     };
   },
 });

@@ -41,12 +41,22 @@ function madeIn(events: readonly AuditEvent[]): Made[] {
   });
 }
 
+export interface Facts {
+  create: AuditEvent;
+  deletion: AuditEvent;
+  /** Every create of the same content, and the one among them that was answered 5xx. */
+  sent: AuditEvent[];
+  timeout: AuditEvent | undefined;
+  /** The create of the copy that stayed, if no answer gave its name. */
+  unnamed: AuditEvent | undefined;
+}
+
 function suspicionOf(
   surplus: Made,
   batch: Made[],
   log: Log,
   byName: ReadonlyMap<string, AuditEvent[]>,
-): Suspicion | undefined {
+): Suspicion<Facts> | undefined {
   const { create, deletion } = surplus;
   if (!deletion || !sameClient(deletion.client, create.client) || deletion.start - create.end > DELETED_WITHIN)
     return undefined;
@@ -66,7 +76,6 @@ function suspicionOf(
   if (ownerChanged) return undefined;
   const timeout = [twin, surplus].find(({ name }) => name === undefined)?.create;
   const sent = twins.map((one) => one.create);
-  const span = between(sent[0] ?? create, sent.at(-1) ?? create);
   return {
     history,
     writes: [{ ...create, object: deletion.object }],
@@ -75,7 +84,7 @@ function suspicionOf(
     outcome: 'recovered',
     restsOn: {},
     creating: false,
-    proof: () => [
+    proof: [
       ...proof(
         twin.create,
         twin.name ? 'winner' : 'cause',
@@ -83,22 +92,12 @@ function suspicionOf(
       ),
       ...proof(deletion, 'recovery', 'deletes the surplus'),
     ],
-    tell: ({ who }) => ({
-      because: timeout
-        ? `a create was answered ${timeout.code}, and sent again`
-        : 'the same generateName create was sent again',
-      explanation:
-        `${who} sent the same generateName create ${sent.length > 2 ? `${sent.length} times in ${span}` : `twice, ${span} apart`}${timeout ? `, having got ${timeout.code} for one` : ''}. ` +
-        `It deleted this copy ${between(create, deletion)} after making it, and left ${sent.length > 2 ? 'another' : 'the other'}.`,
-      cause: `With generateName the server cannot tell a repeat from a new object, so ${timeout ? 'a retry after a timeout' : 'a client whose cache lacks its last create'} makes one more.`,
-      related: twin.name ? [{ role: 'twin', object: { ...deletion.object, name: twin.name } }] : [],
-      caveats: [!twin.name && `That the create answered ${twin.create.code} landed is inferred from the delete.`],
-      now: { text: 'The surplus is gone. Check that it did no work twice while it ran.' },
-    }),
+    related: twin.name ? [{ role: 'twin', object: { ...deletion.object, name: twin.name } }] : [],
+    facts: { create, deletion, timeout, sent, unnamed: twin.name ? undefined : twin.create },
   };
 }
 
-export const duplicateCreate: Rule<'duplicate-create'> = {
+export const duplicateCreate: Rule<'duplicate-create', Facts> = {
   id: 'duplicate-create',
   title: 'A generateName create was sent twice, and the surplus deleted',
   fix: 'Derive the name from the owner, so that a repeat gets AlreadyExists. Or note each create, and make no other until the cache shows it.',
@@ -106,7 +105,7 @@ export const duplicateCreate: Rule<'duplicate-create'> = {
     'client-go': "This client is client-go: the ReplicaSet controller's expectations are the model for that.",
   },
   contended: 'object',
-  harm: 'created in surplus',
+  headline: 'created in surplus',
   needs: { candidates: [{ kind: 'surplus', seconds: 20 }] },
   *find(log) {
     const events = log.events.toSorted(byTime);
@@ -120,5 +119,19 @@ export const duplicateCreate: Rule<'duplicate-create'> = {
         if (suspicion) yield suspicion;
       }
     }
+  },
+  explain({ create, deletion, timeout, sent, unnamed }, { who }) {
+    const span = between(sent[0] ?? create, sent.at(-1) ?? create);
+    return {
+      because: timeout
+        ? `a create was answered ${timeout.code}, and sent again`
+        : 'the same generateName create was sent again',
+      explanation:
+        `${who} sent the same generateName create ${sent.length > 2 ? `${sent.length} times in ${span}` : `twice, ${span} apart`}${timeout ? `, having got ${timeout.code} for one` : ''}. ` +
+        `It deleted this copy ${between(create, deletion)} after making it, and left ${sent.length > 2 ? 'another' : 'the other'}.`,
+      cause: `With generateName the server cannot tell a repeat from a new object, so ${timeout ? 'a retry after a timeout' : 'a client whose cache lacks its last create'} makes one more.`,
+      caveats: [unnamed && `That the create answered ${unnamed.code} landed is inferred from the delete.`],
+      now: { text: 'The surplus is gone. Check that it did no work twice while it ran.' },
+    };
   },
 };

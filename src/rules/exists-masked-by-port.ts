@@ -38,50 +38,51 @@ export const existsMaskedByPort = onRefusal({
     if (!holding && winner?.body?.held) return undefined;
     if (!((isCreate(last) && episode.creating) || raced) || episode.wentOn(succeeded)) return undefined;
     if (episode.retry && episode.retry !== winner) return undefined;
-    const port = portOf(episode);
     const mayBeRetry =
       winner !== undefined &&
       isPoint(last) &&
       sameClient(winner.client, episode.client) &&
       winner.start - last.start > LONGEST_CREATE;
-    const made = !winner
-      ? 'which was already there'
-      : `which ${sameClient(winner.client, episode.client) ? 'the same identity' : shortName(winner.client)} ${raced ? 'was creating at that moment' : `had created ${between(winner, first)} earlier`}`;
     return {
       confidence: mayBeRetry ? 'possible' : shown ? fromSilence(episode) : 'likely',
       outcome: 'exists',
       restsOn: { withoutReads: episode.stopped ? undefined : 'possible' },
       note: 'means "already exists"',
-      proof: () => proof(winner, 'winner', `creates it${shown ? `, takes ${episode.failure.claim}` : ''}`),
+      proof: proof(winner, 'winner', `creates it${shown ? `, takes ${episode.failure.claim}` : ''}`),
       winner,
-      tell: ({ who, times, check, reads }) => ({
-        because: `it holds ${port} itself; ${codeOf(episode)} means "already exists"`,
-        explanation:
-          `${who} got ${codeOf(episode)} "already allocated"${times} for ${port}. The holder is this same Service, ${made}, ` +
-          `so the ${codeOf(episode)} means "already exists". ` +
-          (episode.stopped
-            ? 'This client never retries a refused create.'
-            : `No successful ${reads ? 'read or ' : ''}patch of the Service followed.`),
-        related: [{ role: 'port-holder', object: episode.object }],
-        cause:
-          'The API server allocates ports before it looks for the name, so a second create of a Service with a fixed ' +
-          `port gets ${codeOf(episode)} and not 409 AlreadyExists.`,
-        fix: episode.stopped
-          ? 'Create the Service once, before the parallel runs, or leave its port unset.'
-          : undefined,
-        caveats: [
-          !shown && 'No Service body shows the port; that this Service holds it is inferred from its existing.',
-          mayBeRetry &&
-            'With one timestamp for each request, a client that waited for the port and tried again would look the same.',
-          !reads &&
-            !episode.stopped &&
-            'This log has no reads, so a client that went on to read the Service would look the same.',
-        ],
-        now: {
-          text: adopt(last) ?? 'The Service is there. Check that its content is the intended one:',
-          command: `${check} -o yaml`,
-        },
-      }),
+      related: [{ role: 'port-holder', object: episode.object }],
+      facts: { episode, winner, raced, shown, mayBeRetry },
+    };
+  },
+  explain({ episode, winner, raced, shown, mayBeRetry }, { who, times, check, reads }) {
+    const port = portOf(episode);
+    const made = !winner
+      ? 'which was already there'
+      : `which ${sameClient(winner.client, episode.client) ? 'the same identity' : shortName(winner.client)} ${raced ? 'was creating at that moment' : `had created ${between(winner, episode.first)} earlier`}`;
+    return {
+      because: `it holds ${port} itself; ${codeOf(episode)} means "already exists"`,
+      explanation:
+        `${who} got ${codeOf(episode)} "already allocated"${times} for ${port}. The holder is this same Service, ${made}, ` +
+        `so the ${codeOf(episode)} means "already exists". ` +
+        (episode.stopped
+          ? 'This client never retries a refused create.'
+          : `No successful ${reads ? 'read or ' : ''}patch of the Service followed.`),
+      cause:
+        'The API server allocates ports before it looks for the name, so a second create of a Service with a fixed ' +
+        `port gets ${codeOf(episode)} and not 409 AlreadyExists.`,
+      fix: episode.stopped ? 'Create the Service once, before the parallel runs, or leave its port unset.' : undefined,
+      caveats: [
+        !shown && 'No Service body shows the port; that this Service holds it is inferred from its existing.',
+        mayBeRetry &&
+          'With one timestamp for each request, a client that waited for the port and tried again would look the same.',
+        !reads &&
+          !episode.stopped &&
+          'This log has no reads, so a client that went on to read the Service would look the same.',
+      ],
+      now: {
+        text: adopt(episode.last) ?? 'The Service is there. Check that its content is the intended one:',
+        command: `${check} -o yaml`,
+      },
     };
   },
 });

@@ -6,7 +6,7 @@ import { type StaleWrite, staleWriteOf } from '../history/stale-writes.js';
 import { listed } from '../text/counts.js';
 import { SECOND } from '../text/time.js';
 import { CONTESTED } from './shared/candidates.js';
-import type { Rule, Suspicion } from './shared/rule.js';
+import type { Rule, Suspicion, Writes } from './shared/rule.js';
 import { between, proof } from './shared/wording.js';
 
 const MOST_COMPARED = 10;
@@ -32,7 +32,16 @@ const SIGNS: Record<StaleWrite['sign'], { shows: string; note: string; fix?: str
   },
 };
 
-function suspicionOf(history: ObjectHistory, stale: StaleWrite[]): Suspicion {
+export interface Facts {
+  /** The write from an old copy, the write that it undid, and the one that made that change again. */
+  event: AuditEvent;
+  theirs: AuditEvent;
+  restored: AuditEvent | undefined;
+  sign: StaleWrite['sign'];
+  paths: string[];
+}
+
+function suspicionOf(history: ObjectHistory, stale: StaleWrite[]): Suspicion<Facts> {
   const later = (one: StaleWrite) => history.revisions.slice(history.revisions.indexOf(one.write) + 1);
   const restoring = (one: StaleWrite) =>
     later(one).find((state) => one.undone.every(({ isBackIn }) => isBackIn(state)));
@@ -41,13 +50,9 @@ function suspicionOf(history: ObjectHistory, stale: StaleWrite[]): Suspicion {
   const { event } = write;
   const theirs = undone[0].by.event;
   const restored = restoring(worst)?.event;
-  const field = listed(
-    undone.map(({ path }) => path),
-    2,
-  );
   return {
     history,
-    writes: stale.map((one) => one.write.event).sort(byTime) as [AuditEvent, ...AuditEvent[]],
+    writes: stale.map((one) => one.write.event).sort(byTime) as Writes,
     note: 'undoes it, from an old copy',
     confidence: sign === 'resent' || sign === 'old-copy' ? 'confirmed' : 'likely',
     outcome: restored ? 'recovered' : 'lost',
@@ -60,13 +65,45 @@ function suspicionOf(history: ObjectHistory, stale: StaleWrite[]): Suspicion {
         { event, field: after },
       ],
     })),
-    proof: () => [
+    proof: [
       ...proof(event, 'wrong-step', 'undoes it, from an old copy'),
       ...proof(shownBy, 'context', SIGNS[sign].note),
       ...undone.slice(0, 2).flatMap(({ by }) => proof(by.event, 'cause', 'makes the change')),
       ...proof(restored, 'recovery', 'makes the change again'),
     ],
-    tell: ({ what, check }) => ({
+    facts: { event, theirs, restored, sign, paths: undone.map(({ path }) => path) },
+  };
+}
+
+export const lostUpdate: Rule<'lost-update', Facts> = {
+  id: 'lost-update',
+  title: "A write from an old copy erased another client's change",
+  fix: 'Send the resourceVersion that came with the copy. On a Conflict, read the object again and make the change on that copy; never move a new version onto old content.',
+  advice: {
+    'client-go': ({ write }) =>
+      write.verb === 'patch'
+        ? 'With controller-runtime, pass client.MergeFromWithOptimisticLock.'
+        : 'This client is client-go: put the Get and the change inside retry.RetryOnConflict.',
+    fabric8: 'This client is fabric8: use edit(), and not replace(), which takes the newest version by itself.',
+    kubectl: ({ write }) =>
+      write.verb === 'update'
+        ? '"kubectl replace" fills in the newest version when the file has none: start from a fresh "kubectl get -o yaml", edit that, and keep its resourceVersion in the file.'
+        : undefined,
+  },
+  contended: 'object',
+  headline: 'overwritten from an old copy',
+  needs: { candidates: [CONTESTED] },
+  *find(log) {
+    for (const history of log.histories) {
+      const stale = history.revisions
+        .filter(({ event }) => !event.body?.terminating && !isKubernetesComponent(event.client))
+        .flatMap((write) => staleWriteOf(write, history, CONTESTED.seconds * SECOND) ?? []);
+      if (stale.length > 0) yield suspicionOf(history, stale);
+    }
+  },
+  explain({ event, theirs, restored, sign, paths }, { what, check }) {
+    const field = listed(paths, 2);
+    return {
       because: `${shortName(event.client)} erased ${shortName(theirs.client)}'s change to ${field}`,
       explanation:
         `${shortName(theirs.client)} changed ${field}, and ${between(theirs, event)} later ${shortName(event.client)} undid that with its ${event.verb}. ` +
@@ -83,34 +120,6 @@ function suspicionOf(history: ObjectHistory, stale: StaleWrite[]): Suspicion {
         command: `${check} -o yaml`,
       },
       fix: SIGNS[sign].fix,
-    }),
-  };
-}
-
-export const lostUpdate: Rule<'lost-update'> = {
-  id: 'lost-update',
-  title: "A write from an old copy erased another client's change",
-  fix: 'Send the resourceVersion that came with the copy. On a Conflict, read the object again and make the change on that copy; never move a new version onto old content.',
-  advice: {
-    'client-go': ({ write }) =>
-      write.verb === 'patch'
-        ? 'With controller-runtime, pass client.MergeFromWithOptimisticLock.'
-        : 'This client is client-go: put the Get and the change inside retry.RetryOnConflict.',
-    fabric8: 'This client is fabric8: use edit(), and not replace(), which takes the newest version by itself.',
-    kubectl: ({ write }) =>
-      write.verb === 'update'
-        ? '"kubectl replace" fills in the newest version when the file has none: start from a fresh "kubectl get -o yaml", edit that, and keep its resourceVersion in the file.'
-        : undefined,
-  },
-  contended: 'object',
-  harm: 'overwritten from an old copy',
-  needs: { candidates: [CONTESTED] },
-  *find(log) {
-    for (const history of log.histories) {
-      const stale = history.revisions
-        .filter(({ event }) => !event.body?.terminating && !isKubernetesComponent(event.client))
-        .flatMap((write) => staleWriteOf(write, history, CONTESTED.seconds * SECOND) ?? []);
-      if (stale.length > 0) yield suspicionOf(history, stale);
-    }
+    };
   },
 };

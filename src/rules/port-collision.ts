@@ -1,6 +1,16 @@
 import { isCreate } from '../audit/event.js';
 import { onRefusal } from './shared/on-refusal.js';
-import { CHOOSE_PORTS, holderEvidence, holdingOf, holdsItself, PORT_NEEDS, portOf } from './shared/ports.js';
+import {
+  CHOOSE_PORTS,
+  describeHolder,
+  holderProof,
+  holdingOf,
+  holdsItself,
+  lateWrite,
+  PORT_NEEDS,
+  portOf,
+  relatedHolder,
+} from './shared/ports.js';
 import { codeOf, fromSilence, outcomeOf, recovery, recoveryProof } from './shared/wording.js';
 
 export const portCollision = onRefusal({
@@ -20,33 +30,30 @@ export const portCollision = onRefusal({
     // It picked another port, or went on to the Service that was there.
     const waitedForPort = landing?.body?.asked?.values.includes(episode.failure.claim ?? '');
     if (outcome === 'recovered' ? !waitedForPort : outcome === 'exists' && history.writeAfter(last)) return undefined;
-    const holder = holderEvidence(episode, holding);
-    const port = portOf(episode);
     const mayBeItself = !holding && !(episode.creating && isCreate(last) && history.presenceAt(last) === 'absent');
     return {
       confidence: mayBeItself ? 'possible' : holding ? fromSilence(episode) : 'likely',
       outcome,
       note: `${episode.failure.claim ?? 'the IP'} is taken`,
-      proof: () => [...holder.proof, ...recoveryProof(episode)],
-      tell: ({ who, times, check }) => ({
-        because: holding
-          ? `${port} is held by ${holder.shortName}`
-          : `${port} is taken, and the log does not show by what`,
-        explanation: `${who} got ${codeOf(episode)} "already allocated"${times}: ${port} was ${holding ? `held by ${holder.name}` : 'taken'}.${recovery(episode)}`,
-        related: holder.related,
-        cause: holder.cause,
-        caveats: [
-          holder.caveat,
-          mayBeItself && episode.creating && 'The holder may be this same Service, created before the log began.',
-        ],
-        now:
-          outcome === 'recovered'
-            ? {
-                text: 'Nothing is missing; check that the late write broke nothing that waited for it:',
-                command: check,
-              }
-            : holder.now,
-      }),
+      proof: [...holderProof(holding), ...recoveryProof(episode)],
+      related: relatedHolder(holding),
+      facts: { episode, holding, mayBeItself },
+    };
+  },
+  explain({ episode, holding, mayBeItself }, { who, times, check }) {
+    const holder = describeHolder(episode, holding);
+    const port = portOf(episode);
+    return {
+      because: holding
+        ? `${port} is held by ${holder.shortName}`
+        : `${port} is taken, and the log does not show by what`,
+      explanation: `${who} got ${codeOf(episode)} "already allocated"${times}: ${port} was ${holding ? `held by ${holder.name}` : 'taken'}.${recovery(episode)}`,
+      cause: holder.cause,
+      caveats: [
+        holder.caveat,
+        mayBeItself && episode.creating && 'The holder may be this same Service, created before the log began.',
+      ],
+      now: outcomeOf(episode) === 'recovered' ? lateWrite(check) : holder.now,
     };
   },
 });

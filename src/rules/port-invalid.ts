@@ -14,31 +14,35 @@ export const portInvalid = onRefusal({
   contended: 'port',
   needs: { failures: { 'port-invalid': [], 'port-taken': [] } },
   judge(episode) {
-    const { claim, validRange } = episode.failure;
+    const { claim } = episode.failure;
     const twice = episode.cause === 'port-taken' && claim !== undefined && episode.last.body?.asked?.repeated === claim;
     if (episode.cause !== 'port-invalid' && !twice) return undefined;
-    const port = portOf(episode);
     const repeated = twice || episode.failure.repeated;
-    const fault = repeated
-      ? 'is asked for twice by this one Service'
-      : `is outside the server's range${validRange ? `, ${validRange}` : ''}`;
     return {
       confidence: 'confirmed',
       outcome: outcomeOf(episode),
       note: repeated ? `asks for ${claim} twice` : `${claim} is out of range`,
-      proof: () => recoveryProof(episode),
+      proof: recoveryProof(episode),
       restsOn: { loop: true },
-      tell: ({ who, times }) => ({
-        because: `${port} ${repeated ? 'is asked for twice' : 'is out of range'} and can never work`,
-        explanation: `${who} got ${codeOf(episode)} ${episode.failure.reason || 'from the server'}${times}: ${port} ${fault}. No retry of this request can ever succeed.${recovery(episode)}`,
-        cause: `The Service asks for ${port}, which ${fault}.`,
-        now: {
-          text:
-            outcomeOf(episode) === 'recovered'
-              ? 'A later write succeeded; check that the wrong port is gone from the source too.'
-              : `Change the port in the Service's source${repeated || !validRange ? '' : ` to one in ${validRange}`}, and ${sendAgain(episode.last)}.`,
-        },
-      }),
+      facts: { episode, repeated },
+    };
+  },
+  explain({ episode, repeated }, { who, times }) {
+    const { validRange } = episode.failure;
+    const port = portOf(episode);
+    const fault = repeated
+      ? 'is asked for twice by this one Service'
+      : `is outside the server's range${validRange ? `, ${validRange}` : ''}`;
+    return {
+      because: `${port} ${repeated ? 'is asked for twice' : 'is out of range'} and can never work`,
+      explanation: `${who} got ${codeOf(episode)} ${episode.failure.reason || 'from the server'}${times}: ${port} ${fault}. No retry of this request can ever succeed.${recovery(episode)}`,
+      cause: `The Service asks for ${port}, which ${fault}.`,
+      now: {
+        text:
+          outcomeOf(episode) === 'recovered'
+            ? 'A later write succeeded; check that the wrong port is gone from the source too.'
+            : `Change the port in the Service's source${repeated || !validRange ? '' : ` to one in ${validRange}`}, and ${sendAgain(episode.last)}.`,
+      },
     };
   },
 });

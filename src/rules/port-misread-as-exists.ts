@@ -1,7 +1,16 @@
 import { onRefusal } from './shared/on-refusal.js';
-import { CHOOSE_PORTS, holderEvidence, holdingOf, holdsItself, PORT_NEEDS, portOf } from './shared/ports.js';
+import {
+  CHOOSE_PORTS,
+  describeHolder,
+  holderProof,
+  holdingOf,
+  holdsItself,
+  PORT_NEEDS,
+  portOf,
+  relatedHolder,
+} from './shared/ports.js';
 import { lastTry } from './shared/retries.js';
-import { codeOf, misstep, outcomeOf, proof, recovery, recoveryProof, rerun } from './shared/wording.js';
+import { codeOf, describeMisstep, misstepProof, outcomeOf, recovery, recoveryProof, rerun } from './shared/wording.js';
 
 export const portMisreadAsExists = onRefusal({
   id: 'port-misread-as-exists',
@@ -15,27 +24,29 @@ export const portMisreadAsExists = onRefusal({
     const step = episode.creating && episode.actedAsIfExists;
     const holding = step ? holdingOf(episode, log) : undefined;
     if (!step || holdsItself(episode, holding)) return undefined;
-    const holder = holderEvidence(episode, holding);
-    const port = portOf(episode);
-    const { did, note } = misstep(step);
     return {
       confidence: step.verb === 'get' ? 'likely' : 'confirmed',
       outcome: outcomeOf(episode),
       note: `${episode.failure.claim ?? 'the IP'} is taken`,
-      proof: () => [...holder.proof, ...proof(step, 'wrong-step', note), ...recoveryProof(episode)],
-      tell: ({ who, times, check, whole }) => ({
-        because: `${port} is held by ${holder.shortName}, ${step.verb === 'get' ? 'perhaps ' : ''}taken for "already exists"`,
-        explanation:
-          `${who} got ${codeOf(episode)} "already allocated"${times}, ${did} (404) and ${lastTry(episode, { times, whole }, 'did not retry')}. This Service did not ` +
-          `exist: ${port} was held by ${holder.name}.${recovery(episode)}`,
-        related: holder.related,
-        cause: holder.cause,
-        caveats: [
-          holder.caveat,
-          step.verb === 'get' && 'A careful client also reads here, and may then have reported the collision.',
-        ],
-        now: outcomeOf(episode) === 'recovered' ? rerun(episode, check) : holder.now,
-      }),
+      proof: [...holderProof(holding), ...misstepProof(step), ...recoveryProof(episode)],
+      related: relatedHolder(holding),
+      facts: { episode, step, holding },
+    };
+  },
+  explain({ episode, step, holding }, { who, times, check, whole }) {
+    const holder = describeHolder(episode, holding);
+    const port = portOf(episode);
+    return {
+      because: `${port} is held by ${holder.shortName}, ${step.verb === 'get' ? 'perhaps ' : ''}taken for "already exists"`,
+      explanation:
+        `${who} got ${codeOf(episode)} "already allocated"${times}, ${describeMisstep(step)} (404) and ${lastTry(episode, { times, whole }, 'did not retry')}. This Service did not ` +
+        `exist: ${port} was held by ${holder.name}.${recovery(episode)}`,
+      cause: holder.cause,
+      caveats: [
+        holder.caveat,
+        step.verb === 'get' && 'A careful client also reads here, and may then have reported the collision.',
+      ],
+      now: outcomeOf(episode) === 'recovered' ? rerun(episode, check) : holder.now,
     };
   },
 });

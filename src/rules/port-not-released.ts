@@ -6,7 +6,7 @@ import type { Log } from '../history/log.js';
 import { LONGEST_LEAK } from '../history/port-ledger.js';
 import { sendAgain } from './shared/advice.js';
 import { onRefusal } from './shared/on-refusal.js';
-import { holdingOf, PORT_NEEDS, portOf } from './shared/ports.js';
+import { holdingOf, lateWrite, PORT_NEEDS, portOf } from './shared/ports.js';
 import { retried } from './shared/retries.js';
 import type { Confidence } from './shared/rule.js';
 import { between, codeOf, outcomeOf, proof, recovery, recoveryProof } from './shared/wording.js';
@@ -66,19 +66,13 @@ export const portNotReleased = onRefusal({
   judge(episode, log) {
     const release = releaseBefore(episode, log);
     if (!release) return undefined;
-    const { service, givenUp, keeper, confidence, finalizerRemoved } = release;
-    const port = portOf(episode);
-    const how = givenUp.verb.startsWith('delete')
-      ? 'the deletion'
-      : `${givenUp.verb === 'update' ? 'an' : 'a'} ${givenUp.verb}`;
-    const held = between(givenUp, episode.last);
-    const freed = finalizerRemoved ? ` The finalizer went ${between(givenUp, finalizerRemoved)} after the delete.` : '';
+    const { service, givenUp, confidence, finalizerRemoved } = release;
     const shown = confidence !== 'possible';
     return {
       confidence,
       outcome: outcomeOf(episode),
       note: `${episode.failure.claim ?? 'the IP'} is not free yet`,
-      proof: () => [
+      proof: [
         ...proof(
           givenUp,
           'cause',
@@ -87,35 +81,42 @@ export const portNotReleased = onRefusal({
         ...proof(finalizerRemoved, 'context', 'the last finalizer goes'),
         ...recoveryProof(episode),
       ],
-      tell: ({ who, times, check }) => ({
-        because: `${port} ${shown ? 'was given up but not' : 'may not have been'} released`,
-        explanation:
-          `${who} got ${codeOf(episode)} "already allocated"${times} for ${port}. ` +
-          (shown
-            ? `No other live Service wanted it: it had been given up ${held} earlier, by ${how} of ${describeObject(service)}, but ${keeper}.`
-            : `This Service had been deleted ${held} earlier, and ${keeper}.`) +
-          `${freed}${recovery(episode)}`,
-        related: shown ? [{ role: 'port-holder', object: service }] : [],
-        cause: `${describeObject(service)} was ${givenUp.verb.startsWith('delete') ? 'deleted' : 'changed'}, and ${port} was asked for ${held} later, when ${keeper}.`,
-        caveats: [
-          !shown && 'No Service body shows which port the deleted Service had, so another Service may hold this one.',
-          confidence === 'likely' &&
-            "That the server held it is inferred from there being no other holder in the log; one may be in another apiserver's.",
-        ],
-        fix: retried(episode)
-          ? 'The client retried while the port was still held. Wait until the old Service is gone, allow more tries and a longer backoff, or change the Service in place and keep its port.'
-          : undefined,
-        now:
-          outcomeOf(episode) === 'recovered'
-            ? {
-                text: 'Nothing is missing; check that the late write broke nothing that waited for it:',
-                command: check,
-              }
-            : {
-                text: `Once the port is free (a leaked one takes up to nine minutes), ${sendAgain(episode.last)}, then check:`,
-                command: check,
-              },
-      }),
+      related: shown ? [{ role: 'port-holder', object: service }] : [],
+      facts: { episode, release, shown },
+    };
+  },
+  explain({ episode, release, shown }, { who, times, check }) {
+    const { service, givenUp, keeper, confidence, finalizerRemoved } = release;
+    const port = portOf(episode);
+    const how = givenUp.verb.startsWith('delete')
+      ? 'the deletion'
+      : `${givenUp.verb === 'update' ? 'an' : 'a'} ${givenUp.verb}`;
+    const held = between(givenUp, episode.last);
+    const freed = finalizerRemoved ? ` The finalizer went ${between(givenUp, finalizerRemoved)} after the delete.` : '';
+    return {
+      because: `${port} ${shown ? 'was given up but not' : 'may not have been'} released`,
+      explanation:
+        `${who} got ${codeOf(episode)} "already allocated"${times} for ${port}. ` +
+        (shown
+          ? `No other live Service wanted it: it had been given up ${held} earlier, by ${how} of ${describeObject(service)}, but ${keeper}.`
+          : `This Service had been deleted ${held} earlier, and ${keeper}.`) +
+        `${freed}${recovery(episode)}`,
+      cause: `${describeObject(service)} was ${givenUp.verb.startsWith('delete') ? 'deleted' : 'changed'}, and ${port} was asked for ${held} later, when ${keeper}.`,
+      caveats: [
+        !shown && 'No Service body shows which port the deleted Service had, so another Service may hold this one.',
+        confidence === 'likely' &&
+          "That the server held it is inferred from there being no other holder in the log; one may be in another apiserver's.",
+      ],
+      fix: retried(episode)
+        ? 'The client retried while the port was still held. Wait until the old Service is gone, allow more tries and a longer backoff, or change the Service in place and keep its port.'
+        : undefined,
+      now:
+        outcomeOf(episode) === 'recovered'
+          ? lateWrite(check)
+          : {
+              text: `Once the port is free (a leaked one takes up to nine minutes), ${sendAgain(episode.last)}, then check:`,
+              command: check,
+            },
     };
   },
 });

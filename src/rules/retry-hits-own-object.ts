@@ -57,13 +57,6 @@ export const retryHitsOwnObject = onRefusal({
     if (refusals.length < (refusals.length === streak.length ? 1 : 2)) return undefined;
     const known = suspects.length === 1 || shareOwner(own, failed) === true;
     const named = suspects.slice(0, known ? 1 : MOST_NAMED);
-    const other = known
-      ? describeObject(failed.object)
-      : `one of ${listed(
-          suspects.map(({ object }) => describeObject(object)),
-          MOST_NAMED,
-        )}`;
-    const why = known ? ` (${failed.code}, ${describeCause(failed.failure)})` : '';
     const note = known ? `the real error, on the ${kindOf(failed.object)}` : 'may be the real error';
     const looped = refusals.length === streak.length && episode.last.start - first.start >= CACHE_LAG;
     const plain = looped && failed.object.name !== '';
@@ -72,31 +65,41 @@ export const retryHitsOwnObject = onRefusal({
       outcome: 'exists',
       writes: refusals,
       note: 'trips over its own object',
-      proof: () => [
+      proof: [
         ...proof(own, 'winner', 'creates it itself'),
         ...named.flatMap((suspect) => proof(suspect, 'cause', note)),
       ],
       winner: own,
       restsOn: { loop: true, nothingSince: failed },
-      tell: ({ who, what, times, check }) => ({
-        because: `its AlreadyExists hides the real error, on ${other}`,
-        explanation:
-          `${who} created this object itself, and ${between(own, failed)} later failed on ${other}${why}. ` +
-          `Since then it got 409 AlreadyExists${times} on its own object and did not reach the other again, so ` +
-          '"already exists" hides the real error.',
-        related: known ? [{ role: 'root-cause', object: failed.object }] : [],
-        cause: `A handler created ${what} and then failed on ${other}${why}. Each retry starts from the top and stops at its own object.`,
-        caveats: [
-          !known
-            ? "Several handlers failed at once, and no owner, label or name tells which failure is this one's."
-            : !shareOwner(own, failed) &&
-              'That both writes come from one handler is inferred from their client and their order.',
-        ],
-        now: {
-          text: `Fix ${other} first. Then have the handler go on past ${what}, or do its remaining steps by hand. That object may be in use or hold data by now, so keep it:`,
-          command: check,
-        },
-      }),
+      related: known ? [{ role: 'root-cause', object: failed.object }] : [],
+      facts: { own, failed, suspects, known },
+    };
+  },
+  explain({ own, failed, suspects, known }, { who, what, times, check }) {
+    const other = known
+      ? describeObject(failed.object)
+      : `one of ${listed(
+          suspects.map(({ object }) => describeObject(object)),
+          MOST_NAMED,
+        )}`;
+    const why = known ? ` (${failed.code}, ${describeCause(failed.failure)})` : '';
+    return {
+      because: `its AlreadyExists hides the real error, on ${other}`,
+      explanation:
+        `${who} created this object itself, and ${between(own, failed)} later failed on ${other}${why}. ` +
+        `Since then it got 409 AlreadyExists${times} on its own object and did not reach the other again, so ` +
+        '"already exists" hides the real error.',
+      cause: `A handler created ${what} and then failed on ${other}${why}. Each retry starts from the top and stops at its own object.`,
+      caveats: [
+        !known
+          ? "Several handlers failed at once, and no owner, label or name tells which failure is this one's."
+          : !shareOwner(own, failed) &&
+            'That both writes come from one handler is inferred from their client and their order.',
+      ],
+      now: {
+        text: `Fix ${other} first. Then have the handler go on past ${what}, or do its remaining steps by hand. That object may be in use or hold data by now, so keep it:`,
+        command: check,
+      },
     };
   },
 });

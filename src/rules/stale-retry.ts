@@ -53,26 +53,24 @@ export const staleRetry = onRefusal({
       outcome: 'lost',
       writes: refusals,
       note: version ? `sends stale version ${version}` : 'sent without a fresh read',
-      proof: () => [],
       restsOn: { loop: true, withoutReads: version ? undefined : 'nothing' },
-      tell: ({ who, times, check }) => ({
-        because: `retried ${version ? 'with the same stale resourceVersion' : 'without a fresh read'}`,
-        explanation:
-          `${who} got 409 Conflict${times}, each time ${version ? `with resourceVersion ${version}` : 'without reading the object again'}. ` +
-          'The object had changed since the client read it, so the same request can never succeed.',
-        cause: 'The retry loop sends the same copy of the object again, and does not read a fresh one.',
-        caveats: [
-          version === '' &&
-            'The log does not hold the versions that were sent, and reads from a cache are never logged.',
-          cacheLag &&
-            'A client whose cache lags looks the same for a moment, and may then have found nothing to change.',
-          reread && 'It read the object afterwards, and may have found nothing left to change.',
-        ],
-        now: {
-          text: 'Make the change again on a fresh copy, so that what was written since stays:',
-          command: `${check} -o yaml`,
-        },
-      }),
+      facts: { version, cacheLag, reread },
     };
   },
+  explain: ({ version, cacheLag, reread }, { who, times, check }) => ({
+    because: `retried ${version ? 'with the same stale resourceVersion' : 'without a fresh read'}`,
+    explanation:
+      `${who} got 409 Conflict${times}, each time ${version ? `with resourceVersion ${version}` : 'without reading the object again'}. ` +
+      'The object had changed since the client read it, so the same request can never succeed.',
+    cause: 'The retry loop sends the same copy of the object again, and does not read a fresh one.',
+    caveats: [
+      version === '' && 'The log does not hold the versions that were sent, and reads from a cache are never logged.',
+      cacheLag && 'A client whose cache lags looks the same for a moment, and may then have found nothing to change.',
+      reread && 'It read the object afterwards, and may have found nothing left to change.',
+    ],
+    now: {
+      text: 'Make the change again on a fresh copy, so that what was written since stays:',
+      command: `${check} -o yaml`,
+    },
+  }),
 });

@@ -21,38 +21,34 @@ export const timeoutThenExists = onRefusal({
     if (!first || streak.length < 2 || history.winnerOver(first)) return undefined;
     const timeout = history.requestBefore(first);
     if (timeout?.verb !== 'create' || timeout.code < 500 || first.start - timeout.end > log.window) return undefined;
-    if (
-      history.sightingBefore(timeout)?.presence === 'exists' ||
-      history.successAfter(timeout) ||
-      episode.wentOn(() => true)
-    )
-      return undefined;
-    const wasAbsent = history.sightingBefore(timeout)?.presence === 'absent';
+    const before = history.sightingBefore(timeout)?.presence;
+    if (before === 'exists' || history.successAfter(timeout) || episode.wentOn(() => true)) return undefined;
     return {
       confidence: 'likely',
       outcome: 'exists',
       writes: streak,
       note: 'trips over its own object',
       restsOn: { loop: true, nothingSince: timeout, withoutReads: 'possible' },
-      proof: () => proof(timeout, 'cause', 'fails, but lands'),
-      tell: ({ who, what, times, check, reads }) => ({
-        because: `its create was answered ${timeout.code} but landed, and each retry gets AlreadyExists`,
-        explanation:
-          `${who} got ${timeout.code} for its create, which landed all the same: nobody else created the object. From ${between(timeout, first)} ` +
-          `later it got 409 AlreadyExists${times}, and never read or patched it.`,
-        cause: `The API server gave up waiting for the write of ${what}, and the write went through afterwards.`,
-        caveats: [
-          !wasAbsent && 'An object that is older than the log would give the same answers.',
-          !reads &&
-            'This log has no reads of this resource, so a client that read the object and went on would look the same.',
-        ],
-        now: {
-          text:
-            (programOf(first.client) === 'terraform' ? adopt(first) : undefined) ??
-            'The object is there, and may be in use. Check that it is the one that was sent, and have the client go on with it:',
-          command: `${check} -o yaml`,
-        },
-      }),
+      proof: proof(timeout, 'cause', 'fails, but lands'),
+      facts: { first, timeout, wasAbsent: before === 'absent' },
     };
   },
+  explain: ({ first, timeout, wasAbsent }, { who, what, times, check, reads }) => ({
+    because: `its create was answered ${timeout.code} but landed, and each retry gets AlreadyExists`,
+    explanation:
+      `${who} got ${timeout.code} for its create, which landed all the same: nobody else created the object. From ${between(timeout, first)} ` +
+      `later it got 409 AlreadyExists${times}, and never read or patched it.`,
+    cause: `The API server gave up waiting for the write of ${what}, and the write went through afterwards.`,
+    caveats: [
+      !wasAbsent && 'An object that is older than the log would give the same answers.',
+      !reads &&
+        'This log has no reads of this resource, so a client that read the object and went on would look the same.',
+    ],
+    now: {
+      text:
+        (programOf(first.client) === 'terraform' ? adopt(first) : undefined) ??
+        'The object is there, and may be in use. Check that it is the one that was sent, and have the client go on with it:',
+      command: `${check} -o yaml`,
+    },
+  }),
 });

@@ -8,7 +8,7 @@ import { isApply } from '../history/revisions.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration, SECOND } from '../text/time.js';
 import { CONTESTED } from './shared/candidates.js';
-import type { Rule, Suspicion } from './shared/rule.js';
+import type { Phrases, Rule, Story, Suspicion, Writes } from './shared/rule.js';
 import { proof } from './shared/wording.js';
 
 const ROUNDS = 3;
@@ -23,6 +23,7 @@ interface Move {
 
 /** One client's move, and the other's that undoes it. */
 type Round<T extends Move = Move> = [made: T, undone: T];
+type FieldRound = Round<Change & Move>;
 
 /** The longest run of rounds that one client ended in the same way, if it is long enough. */
 function longestFight<T extends Move>(
@@ -43,16 +44,13 @@ function roundsOf<T extends Move>(moves: readonly T[], undoes: (made: T, undone:
   });
 }
 
-function fightOverField(moves: (Change & Move)[]): Round<Change & Move>[] | undefined {
+function fightOverField(moves: (Change & Move)[]): FieldRound[] | undefined {
   const rounds = roundsOf(moves, (made, undone) => made.from?.json === undone.to?.json);
   return longestFight(
     rounds,
     ([, undone]) => undone.to?.json ?? '',
     (run) => {
-      const [[first, { event, to, key }], [, last]] = [run[0], run.at(-1)] as [
-        Round<Change & Move>,
-        Round<Change & Move>,
-      ];
+      const [[first, { event, to, key }], [, last]] = [run[0], run.at(-1)] as [FieldRound, FieldRound];
       // Whoever takes a lock also gives it back, and a queue gets new work each time. An autoscaler's numbers may vary.
       const givesBack = moves
         .slice(moves.indexOf(first), moves.indexOf(last))
@@ -80,35 +78,40 @@ function fightOverExistence({ events }: ObjectHistory): Round[] | undefined {
   );
 }
 
+/** `sides` are the names of the clients that made the change, and of those that undid it. */
+export type Facts = { sides: string[][]; rounds: number; lasted: number } & (
+  | { over: 'fields'; paths: string[]; signal: boolean }
+  | { over: 'existence'; same: boolean; collected: boolean }
+);
+
+const writesOf = (rounds: Round[]) => [...new Set(rounds.flat().map(({ event }) => event))].sort(byTime) as Writes;
+
 /** What the two kinds of fight share. */
 function fightOf(history: ObjectHistory, rounds: Round[], notes: [made: string, undone: string]) {
-  const writes = [...new Set(rounds.flat().map(({ event }) => event))].sort(byTime) as [AuditEvent, ...AuditEvent[]];
-  const [made, undone] = [0, 1].map((side) =>
-    listed([...new Set(rounds.map((round) => shortName((round[side] as Move).event.client)))]),
-  );
-  const lasted = (writes.at(-1)?.end ?? 0) - writes[0].start;
-  const rate = `${count(rounds.length, 'time')} in ${describeDuration(lasted)}, about once every ${describeDuration(lasted / rounds.length)}`;
+  const writes = writesOf(rounds);
+  const sides = ([0, 1] as const).map((side) => [
+    ...new Set(rounds.map((round) => shortName(round[side].event.client))),
+  ]);
   const shown = [...rounds.slice(0, ROUNDS), ...rounds.slice(-1)];
-  const suspicion = {
+  return {
     history,
     writes,
     note: undefined,
     outcome: 'lost',
     restsOn: {},
     creating: false,
-    proof: () =>
-      shown.flatMap((round) => round.flatMap(({ event }, side) => proof(event, 'wrong-step', notes[side] ?? ''))),
+    proof: shown.flatMap((round) => round.flatMap(({ event }, side) => proof(event, 'wrong-step', notes[side] ?? ''))),
+    facts: { sides, rounds: rounds.length, lasted: (writes.at(-1)?.end ?? 0) - writes[0].start },
   } as const;
-  return { suspicion, made, undone, rate };
 }
 
 /** A field that a patch clears on purpose may be a request that is being answered, as a refresh annotation is. */
-function mayBeSignal([round]: Round<Change & Move>[]): boolean {
+function mayBeSignal([round]: FieldRound[]): boolean {
   const clears = ({ to, event }: Change & Move) => (to?.value ?? false) === false && !isApply(event);
   return round?.some(clears) === true && !round.some(({ event }) => isKubernetesComponent(event.client));
 }
 
-function overFields(history: ObjectHistory): Suspicion | undefined {
+function overFields(history: ObjectHistory): Suspicion<Facts> | undefined {
   const moves = history.revisions.flatMap(({ event, changes }) => changes.map((change) => ({ ...change, event })));
   const fights = groupsOf(moves, ({ key }) => key)
     .flatMap((ofField) => {
@@ -118,21 +121,42 @@ function overFields(history: ObjectHistory): Suspicion | undefined {
     .sort((a, b) => b.length - a.length);
   if (!fights[0]) return undefined;
   const atStake = fights.map((rounds) => ({
-    path: pathOfChange((rounds[0] as Round<Change & Move>)[0]),
+    path: pathOfChange((rounds[0] as FieldRound)[0]),
     values: rounds.flat().map(({ event, to }) => ({ event, field: to })),
   }));
-  const field = listed(
-    atStake.map(({ path }) => path),
-    2,
-  );
   const signal = fights.every(mayBeSignal) ? fights[0][0]?.[0] : undefined;
-  const { suspicion, made, undone, rate } = fightOf(history, fights[0], ['changes it', 'puts it back']);
+  const suspicion = fightOf(history, fights[0], ['changes it', 'puts it back']);
   return {
     ...suspicion,
-    writes: [...new Set(fights.flat(2).map(({ event }) => event))].sort(byTime) as [AuditEvent, ...AuditEvent[]],
+    writes: writesOf(fights.flat()),
     confidence: !signal ? 'confirmed' : signal.key.startsWith('metadata.annotations') ? 'possible' : 'likely',
     atStake,
-    tell: ({ what, check }) => ({
+    facts: { ...suspicion.facts, over: 'fields', paths: atStake.map(({ path }) => path), signal: signal !== undefined },
+  };
+}
+
+function overExistence(history: ObjectHistory): Suspicion<Facts> | undefined {
+  const rounds = fightOverExistence(history);
+  if (!rounds?.[0]) return undefined;
+  const [{ event: deletion }, { event: create }] = rounds[0];
+  const suspicion = fightOf(history, rounds, ['deletes it', 'creates it again']);
+  const same = create.body?.digest !== undefined;
+  const collected = isKubernetesComponent(deletion.client);
+  return {
+    ...suspicion,
+    confidence: same ? 'confirmed' : collected ? 'likely' : 'possible',
+    facts: { ...suspicion.facts, over: 'existence', same, collected },
+  };
+}
+
+function explain(facts: Facts, { what, check }: Phrases): Story {
+  const { rounds, lasted } = facts;
+  const [made, undone] = facts.sides.map((names) => listed(names));
+  const rate = `${count(rounds, 'time')} in ${describeDuration(lasted)}, about once every ${describeDuration(lasted / rounds)}`;
+  if (facts.over === 'fields') {
+    const { paths, signal } = facts;
+    const field = listed(paths, 2);
+    return {
       because: `${made} and ${undone} undo each other on ${field}`,
       explanation: `${made} changed ${field}, and ${undone} put it back: ${rate}. Every write succeeded, so neither saw an error.`,
       caveats: [
@@ -145,49 +169,37 @@ function overFields(history: ObjectHistory): Suspicion | undefined {
         command: `${check} -o yaml --show-managed-fields`,
       },
       fix:
-        atStake[0]?.path === 'spec.replicas'
+        paths[0] === 'spec.replicas'
           ? 'Leave spec.replicas out of the manifest of an object that something else scales. The first deploy without it can reset the count to 1, so look at a diff first. With client-side apply, prevent that by giving the new manifest to "kubectl apply set-last-applied".'
           : undefined,
-    }),
-  };
-}
-
-function overExistence(history: ObjectHistory): Suspicion | undefined {
-  const rounds = fightOverExistence(history);
-  if (!rounds?.[0]) return undefined;
-  const [{ event: deletion }, { event: create }] = rounds[0];
-  const { suspicion, made, undone, rate } = fightOf(history, rounds, ['deletes it', 'creates it again']);
-  const same = create.body?.digest !== undefined;
-  const collected = isKubernetesComponent(deletion.client);
+    };
+  }
+  const { same, collected } = facts;
   return {
-    ...suspicion,
-    confidence: same ? 'confirmed' : collected ? 'likely' : 'possible',
-    tell: ({ what, check }) => ({
-      because: `${made} keeps deleting what ${undone} keeps creating`,
-      explanation: `${made} deleted it, and ${undone} created it again${same ? ' with the same content' : ''}: ${rate}. Every write succeeded, so neither saw an error.`,
-      cause: `${undone} wants ${what} to exist, and ${made} takes it for left over.`,
-      caveats: [
-        !same &&
-          'The log lacks the bodies, so that it is the same object each time, and not new work under one name, is inferred.',
-      ],
-      now: {
-        text: `See why it is taken for left over, in its ${collected ? 'ownerReferences' : 'labels and annotations'}:`,
-        command: `${check} -o yaml`,
-      },
-      fix: collected
-        ? 'Give it an owner that exists, in its own namespace and with the right UID, or none.'
-        : "Let one client own the object: exempt it from the other's pruning, or stop creating it.",
-    }),
+    because: `${made} keeps deleting what ${undone} keeps creating`,
+    explanation: `${made} deleted it, and ${undone} created it again${same ? ' with the same content' : ''}: ${rate}. Every write succeeded, so neither saw an error.`,
+    cause: `${undone} wants ${what} to exist, and ${made} takes it for left over.`,
+    caveats: [
+      !same &&
+        'The log lacks the bodies, so that it is the same object each time, and not new work under one name, is inferred.',
+    ],
+    now: {
+      text: `See why it is taken for left over, in its ${collected ? 'ownerReferences' : 'labels and annotations'}:`,
+      command: `${check} -o yaml`,
+    },
+    fix: collected
+      ? 'Give it an owner that exists, in its own namespace and with the right UID, or none.'
+      : "Let one client own the object: exempt it from the other's pruning, or stop creating it.",
   };
 }
 
-export const writeFight: Rule<'write-fight'> = {
+export const writeFight: Rule<'write-fight', Facts> = {
   id: 'write-fight',
   title: 'Two clients keep undoing each other',
   fix: 'Give the field one owner. The other client must leave it alone: send only the fields that it owns, in a patch or a server-side apply without force.',
   advice: {},
   contended: 'object',
-  harm: 'fought over',
+  headline: 'fought over',
   needs: {
     candidates: [
       { ...CONTESTED, times: ROUNDS },
@@ -200,4 +212,5 @@ export const writeFight: Rule<'write-fight'> = {
       if (suspicion) yield suspicion;
     }
   },
+  explain,
 };

@@ -6,7 +6,7 @@ import type { ObjectHistory } from '../history/object-history.js';
 import { isApply, type Revision, removesFinalizer, sendsContent } from '../history/revisions.js';
 import { listed } from '../text/counts.js';
 import { sendAgain } from './shared/advice.js';
-import type { Rule, Suspicion } from './shared/rule.js';
+import type { Rule, Suspicion, Writes } from './shared/rule.js';
 import { between, proof } from './shared/wording.js';
 
 /** An apply, or a change outside metadata: either says that the client wants the object to be there. */
@@ -17,13 +17,22 @@ function wantsObject({ event, changes, previous }: Revision): boolean {
 }
 
 /** A patch or an update of an object that is gone gets 404. Only a write from a manifest makes it again. */
-function remake(write: AuditEvent): string {
+function remakesObject(write: AuditEvent): boolean {
   const program = programOf(write.client);
-  const fromManifest = isApply(write) || program === 'helm' || program === 'terraform';
-  return fromManifest ? sendAgain(write) : 'create it again from its source, with this change';
+  return isApply(write) || program === 'helm' || program === 'terraform';
 }
 
-function suspicionOf(history: ObjectHistory): Suspicion | undefined {
+export interface Facts {
+  last: AuditEvent;
+  gone: AuditEvent;
+  deletion: AuditEvent | undefined;
+  /** The paths of the fields that were changed. */
+  changed: string[];
+  applied: boolean;
+  remakes: boolean;
+}
+
+function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
   const lastCreate = history.lastCreate?.start ?? -Infinity;
   const dying = history.revisions.filter(({ event }) => event.body?.terminating && event.start > lastCreate);
   // Whoever holds a finalizer is expected to work on the object until it lets go.
@@ -37,10 +46,10 @@ function suspicionOf(history: ObjectHistory): Suspicion | undefined {
   const changes = wanting.flatMap(({ event, changes }) =>
     changes.filter((change) => !isMetadata(change)).map((change) => ({ event, change })),
   );
-  const changed = listed([...new Set(changes.map(({ change }) => pathOfChange(change)))], 2);
+  const changed = [...new Set(changes.map(({ change }) => pathOfChange(change)))];
   return {
     history,
-    writes: wanting.map(({ event }) => event) as [AuditEvent, ...AuditEvent[]],
+    writes: wanting.map(({ event }) => event) as Writes,
     note: 'writes to the dying object',
     confidence: stopsOnError(last.client) ? 'confirmed' : 'likely',
     outcome: 'lost',
@@ -50,25 +59,12 @@ function suspicionOf(history: ObjectHistory): Suspicion | undefined {
       path: pathOfChange(change),
       values: [{ event, field: change.to }],
     })),
-    proof: () => [
-      ...proof(deletion, 'cause', 'accepted, but not finished'),
-      ...proof(gone, 'context', 'the object is gone'),
-    ],
-    tell: ({ who, what, times, check }) => ({
-      because: 'the write succeeded on a terminating object, which then went',
-      explanation:
-        `${who} ${isApply(last) ? 'applied' : 'changed'} it${times}${changed && ` (${changed})`} and was told that this had worked, but the object was being deleted` +
-        `${deletion ? `: its delete had come ${between(deletion, last)} earlier` : ''}. It was gone ${between(last, gone)} later, and nobody created it again.`,
-      cause: `A delete returns before the object is gone. Until its finalizers are done, ${what} accepts writes as if it were there to stay.`,
-      now: {
-        text: `It may have been deleted on purpose. If it is still wanted, ${remake(last)}, then check:`,
-        command: check,
-      },
-    }),
+    proof: [...proof(deletion, 'cause', 'accepted, but not finished'), ...proof(gone, 'context', 'the object is gone')],
+    facts: { last, gone, deletion, changed, applied: isApply(last), remakes: remakesObject(last) },
   };
 }
 
-export const writeToTerminating: Rule<'write-to-terminating'> = {
+export const writeToTerminating: Rule<'write-to-terminating', Facts> = {
   id: 'write-to-terminating',
   title: 'A write succeeded on an object that was about to vanish',
   fix: 'Look at the deletionTimestamp of the object that a write returns. If it is set, wait until the object is gone, and create it again.',
@@ -79,7 +75,18 @@ export const writeToTerminating: Rule<'write-to-terminating'> = {
       'This client is client-go: controllerutil.CreateOrUpdate does not look, so requeue while DeletionTimestamp is set.',
   },
   contended: 'object',
-  harm: 'deleted under a newer write',
+  headline: 'deleted under a newer write',
   needs: { candidates: [{ kind: 'terminating' }] },
   find: (log) => log.histories.flatMap((history) => suspicionOf(history) ?? []),
+  explain: ({ last, gone, deletion, changed, applied, remakes }, { who, what, times, check }) => ({
+    because: 'the write succeeded on a terminating object, which then went',
+    explanation:
+      `${who} ${applied ? 'applied' : 'changed'} it${times}${changed.length > 0 ? ` (${listed(changed, 2)})` : ''} and was told that this had worked, but the object was being deleted` +
+      `${deletion ? `: its delete had come ${between(deletion, last)} earlier` : ''}. It was gone ${between(last, gone)} later, and nobody created it again.`,
+    cause: `A delete returns before the object is gone. Until its finalizers are done, ${what} accepts writes as if it were there to stay.`,
+    now: {
+      text: `It may have been deleted on purpose. If it is still wanted, ${remakes ? sendAgain(last) : 'create it again from its source, with this change'}, then check:`,
+      command: check,
+    },
+  }),
 };

@@ -17,11 +17,22 @@ const LONGEST_PAUSE = 3 * SECOND;
 const SAME_PROCESS = 250 * MILLISECOND;
 const MOST_DEPENDENTS = 3;
 
-/** `text` has a space before it, or is empty. */
-interface Told {
+/** The client's later writes of objects that need the missing one. */
+interface Dependents {
+  writes: AuditEvent[];
   proof: Proof[];
-  text: string;
+  related: RelatedObject[];
 }
+
+interface NextStep {
+  reaction: Story['reaction'];
+  proof: Proof[];
+  /** Set if it went on: its next request and next write, and whether that write needs the missing object. */
+  wentOn?: { next: AuditEvent; write: AuditEvent; needsObject: boolean };
+}
+
+const pauseBefore = (step: AuditEvent, { last }: Episode) => Math.max(0, step.start - last.end);
+const objectsOf = (writes: AuditEvent[]) => distinctObjects(writes.map(({ object }) => object));
 
 /** A step that names another owner belongs to another handler of the same process. */
 function stepsAfter(episode: Episode, log: Log, fits: (step: AuditEvent) => boolean, most?: number): AuditEvent[] {
@@ -30,51 +41,57 @@ function stepsAfter(episode: Episode, log: Log, fits: (step: AuditEvent) => bool
   return episode.creating ? log.context.nextSteps(last, own, most) : [];
 }
 
-/** The objects that the client then wrote, and that need the missing one. */
-export function dependentsOf(episode: Episode, log: Log): Told & { related: RelatedObject[] } {
+export function dependentsOf(episode: Episode, log: Log): Dependents {
   const { resource, namespace, name } = episode.object;
-  const needing = stepsAfter(
+  const writes = stepsAfter(
     episode,
     log,
     (step) =>
       step.body?.needs?.includes(`${resource}/${name}`) === true && step.object.namespace === namespace && wrote(step),
   );
-  const dependents = distinctObjects(needing.map((step) => step.object));
-  const depend = dependents.length > 1 ? 'depend' : 'depends';
   return {
-    proof: needing
+    writes,
+    proof: writes.slice(0, MOST_DEPENDENTS).flatMap((step) => proof(step, 'next-step', `${step.object.name} needs it`)),
+    related: objectsOf(writes)
       .slice(0, MOST_DEPENDENTS)
-      .flatMap((step) => proof(step, 'next-step', `${step.object.name} needs it`)),
-    related: dependents.slice(0, MOST_DEPENDENTS).map((object) => ({ role: 'dependent', object })),
-    text: needing[0]
-      ? ` ${listed(dependents.map(describeObject), MOST_DEPENDENTS)} now ${depend} on the missing object.`
-      : '',
+      .map((object) => ({ role: 'dependent', object })),
   };
 }
 
+/** A sentence with a space before it, or nothing. */
+export function describeDependents({ writes }: Dependents): string {
+  const names = objectsOf(writes).map(describeObject);
+  const depend = names.length > 1 ? 'depend' : 'depends';
+  return names[0] ? ` ${listed(names, MOST_DEPENDENTS)} now ${depend} on the missing object.` : '';
+}
+
 /** Whether the client stopped or went on. `needing` is its first write of an object that needs the missing one. */
-export function reactionOf(
-  episode: Episode,
-  log: Log,
-  needing: AuditEvent | undefined,
-): Told & { reaction: Story['reaction']; caveat: string | false } {
+export function nextStepOf(episode: Episode, log: Log, needing: AuditEvent | undefined): NextStep {
   const first = (fits: (step: AuditEvent) => boolean) => stepsAfter(episode, log, fits, 1)[0];
   const nearby = (step: AuditEvent) => step.object.namespace === episode.object.namespace;
-  const pause = (step: AuditEvent) => Math.max(0, step.start - episode.last.end);
   const next = first(() => true);
-  const straightOn = next && nearby(next) && pause(next) < LONGEST_PAUSE;
+  const straightOn = next && nearby(next) && pauseBefore(next, episode) < LONGEST_PAUSE;
   const write = needing ?? (straightOn ? first((step) => wrote(step) && nearby(step)) : undefined);
   if (!write || episode.stopped) {
     const silent = episode.creating && !first((step) => isWriteVerb(step.verb) && nearby(step));
-    return { reaction: episode.stopped || silent ? 'stopped' : undefined, proof: [], text: '', caveat: false };
+    return { reaction: episode.stopped || silent ? 'stopped' : undefined, proof: [] };
   }
   return {
     reaction: 'went-on',
     proof: needing ? [] : proof(write, 'next-step', `goes on to ${write.object.name}`),
-    text: ` It went on ${needing ? 'as if the object were there' : 'to other work'}: ${describeDuration(pause(write))} later it sent its ${write.verb} of ${describeObject(write.object)}.`,
+    wentOn: { next: next ?? write, write, needsObject: needing !== undefined },
+  };
+}
+
+/** `text` is a sentence with a space before it, or nothing. */
+export function describeNextStep(episode: Episode, { wentOn }: NextStep): { text: string; caveat?: string | false } {
+  if (!wentOn) return { text: '' };
+  const { next, write, needsObject } = wentOn;
+  return {
+    text: ` It went on ${needsObject ? 'as if the object were there' : 'to other work'}: ${describeDuration(pauseBefore(write, episode))} later it sent its ${write.verb} of ${describeObject(write.object)}.`,
     caveat:
-      !needing &&
-      (pause(next ?? write) > SAME_PROCESS
+      !needsObject &&
+      (pauseBefore(next, episode) > SAME_PROCESS
         ? 'A new run under the same identity would look the same as one that went on.'
         : 'Whether it reported the error after going on, only its own output shows.'),
   };

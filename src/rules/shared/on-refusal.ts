@@ -3,24 +3,24 @@ import type { AuditEvent } from '../../audit/event.js';
 import type { Episode } from '../../history/episode.js';
 import { isLoop } from '../../history/followed.js';
 import type { Log } from '../../history/log.js';
-import type { Rule, Suspicion } from './rule.js';
+import type { Rule, Suspicion, Writes } from './rule.js';
 
 /** The rest follows from the episode, and `writes` are all of its refusals unless given. */
-type OfEpisode = Omit<Suspicion, 'history' | 'writes' | 'creating' | 'restsOn'> & {
+type OfEpisode<Facts> = Omit<Suspicion<Facts>, 'history' | 'writes' | 'creating' | 'restsOn'> & {
   writes?: AuditEvent[];
   creating?: boolean;
   restsOn?: Suspicion['restsOn'];
 };
 
-type Judge = (episode: Episode, log: Log) => OfEpisode | undefined;
+type Judge<Facts> = (episode: Episode, log: Log) => OfEpisode<Facts> | undefined;
 
-function suspicionOf(episode: Episode, log: Log, judge: Judge): Suspicion | undefined {
-  // Of Kubernetes' own components, only a loop that never lands is worth a word.
+function suspicionOf<Facts>(episode: Episode, log: Log, judge: Judge<Facts>): Suspicion<Facts> | undefined {
+  // Of Kubernetes' own components, only a loop that never lands is reported.
   const component = isKubernetesComponent(episode.client);
   const said = component && !isLoop(episode.streak) ? undefined : judge(episode, log);
   if (!said) return undefined;
   const { history, last } = episode;
-  const writes = (said.writes ?? (component ? episode.streak : episode.refusals)) as [AuditEvent, ...AuditEvent[]];
+  const writes = (said.writes ?? (component ? episode.streak : episode.refusals)) as Writes;
   if (component && (said.outcome !== 'lost' || !isLoop(writes))) return undefined;
   // A loop that ended sooner may have ended because the write was no longer wanted.
   const unwanted = component && last.start - writes[0].start < log.window;
@@ -34,8 +34,10 @@ function suspicionOf(episode: Episode, log: Log, judge: Judge): Suspicion | unde
   });
 }
 
-/** Makes a rule of a judge, who is shown each episode of refusals for the causes in its `needs`. */
-export function onRefusal<const ID extends string>(rule: Omit<Rule<ID>, 'find'> & { judge: Judge }): Rule<ID> {
+/** A rule whose `find` calls `judge` on each episode of refusals with a cause in its `needs`. */
+export function onRefusal<const ID extends string, Facts>(
+  rule: Omit<Rule<ID, Facts>, 'find'> & { judge: Judge<Facts> },
+): Rule<ID> {
   return {
     ...rule,
     *find(log) {

@@ -25,20 +25,28 @@ export function holdsItself(episode: Episode, holding: Holding | undefined): boo
   return holding !== undefined && sameObject(holding.tenure.service, episode.object);
 }
 
-export interface HolderEvidence {
-  /** "default/api", or "another Service" */
-  shortName: string;
-  /** With its kind, and how it came by the port. */
-  name: string;
-  related: RelatedObject[];
-  proof: Proof[];
-  caveat: string | false;
-  cause: string;
-  /** What to do about the holder. */
-  now: Advice;
+function givenAtRandom({ taken, claim }: Holding['tenure']): boolean {
+  return taken?.verb === 'create' && taken.body?.asked?.values.includes(claim) === false;
 }
 
-export function holderEvidence(episode: Episode, holding: Holding | undefined): HolderEvidence {
+export function holderProof(holding: Holding | undefined): Proof[] {
+  if (!holding) return [];
+  const { service, claim, taken, shown } = holding.tenure;
+  return taken
+    ? proof(taken, 'cause', `${service.name} ${givenAtRandom(holding.tenure) ? 'is given' : 'takes'} ${claim}`)
+    : proof(shown, 'cause', `shows ${service.name} holding ${claim}`);
+}
+
+export function relatedHolder(holding: Holding | undefined): RelatedObject[] {
+  return holding ? [{ role: 'port-holder', object: holding.tenure.service }] : [];
+}
+
+export function lateWrite(command: string): Advice {
+  return { text: 'Nothing is missing; check that the late write broke nothing that waited for it:', command };
+}
+
+/** `shortName` is "default/api". `name` adds the kind, and how the holder came by the port. */
+export function describeHolder(episode: Episode, holding: Holding | undefined) {
   const port = portOf(episode);
   const claim = episode.failure.claim ?? '';
   const cause = (holder: string) =>
@@ -48,8 +56,6 @@ export function holderEvidence(episode: Episode, holding: Holding | undefined): 
     return {
       shortName: 'another Service',
       name: 'another Service',
-      related: [],
-      proof: [],
       caveat:
         'The log does not show the holder: its Service bodies are not logged, or it is older than the log. The server ' +
         'gives the same answer for a port that it has not yet released.',
@@ -62,15 +68,9 @@ export function holderEvidence(episode: Episode, holding: Holding | undefined): 
   }
   const { service, taken, shown } = holding.tenure;
   const name = describeObject(service);
-  const atRandom =
-    taken?.verb === 'create' && taken.body?.asked !== undefined && !taken.body.asked.values.includes(claim);
   return {
     shortName: pathOf(service),
-    name: atRandom ? `${name}, which the server had given it at random` : name,
-    related: [{ role: 'port-holder', object: service }],
-    proof: taken
-      ? proof(taken, 'cause', `${service.name} ${atRandom ? 'is given' : 'takes'} ${claim}`)
-      : proof(shown, 'cause', `shows ${service.name} holding ${claim}`),
+    name: givenAtRandom(holding.tenure) ? `${name}, which the server had given it at random` : name,
     caveat: !taken && shown.start > episode.last.start && 'The holder is inferred from a later request on it.',
     cause: cause(name),
     now: {

@@ -3,7 +3,7 @@ import { isOlderThan } from '../../audit/programs.js';
 import type { Episode } from '../../history/episode.js';
 import { isHelmRelease } from './advice.js';
 import { retried } from './retries.js';
-import type { Rule, Sent } from './rule.js';
+import type { LastWrite, Rule } from './rule.js';
 
 export const QUOTA_FIX = 'Tell 409s apart by Status.reason, and retry Conflict with backoff and jitter.';
 
@@ -19,7 +19,7 @@ export function quotaFixFor(episode: Episode): string {
     : QUOTA_FIX;
 }
 
-function helmAdvice({ write, creating }: Sent): string {
+function helmAdvice({ write, creating }: LastWrite): string {
   const wrap = 'put "helm upgrade --install" in a retry loop';
   if (isHelmRelease(write.object)) return `No version of Helm retries the write of its own release record: ${wrap}.`;
   if (!creating) return `No version of Helm retries an update: ${wrap}.`;
@@ -35,9 +35,9 @@ function helmAdvice({ write, creating }: Sent): string {
 }
 
 /** A client that retried needs no telling how to recognise a Conflict. */
-const byTries = (once: string, again?: string) => (sent: Sent) => (sent.retried ? again : once);
+const byTries = (once: string, again?: string) => (sent: LastWrite) => (sent.retried ? again : once);
 
-function pythonAdvice({ write, creating, retried }: Sent): string | undefined {
+function pythonAdvice({ write, creating, retried }: LastWrite): string | undefined {
   if (retried) return undefined;
   const own =
     'This client is Python, where ApiException.reason is "Conflict" for both kinds: use json.loads(e.body)["reason"].';

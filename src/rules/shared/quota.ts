@@ -13,15 +13,11 @@ export const QUOTA_NEEDS: Needs = {
   failures: { 'quota-conflict': ['server-requests', 'next-steps'], 'stale-version': ['server-requests', 'next-steps'] },
 };
 
-export interface QuotaEvidence {
-  /** "ResourceQuota plugins/gke-resource-quotas" */
-  name: string;
-  /** For the incident's line, which already names the namespace. */
-  because: string;
+/** The quota that refused a write, and how often the API server itself lost on it meanwhile. */
+interface Quota {
+  conflicts: number;
   related: RelatedObject[];
   proof: Proof[];
-  caveat: string | false;
-  cause: string;
 }
 
 /**
@@ -52,14 +48,24 @@ function quotaObject({ resource, name }: NonNullable<Failure['quota']>, { cluste
   });
 }
 
-export function quotaEvidence(episode: Episode, log: Log): QuotaEvidence {
-  const { quota, messageLogged, quotaGone } = episode.failure;
+export function quotaOf(episode: Episode, log: Log): Quota {
+  const { quota } = episode.failure;
   const conflicts = log.context.quotaConflictsDuring(episode.last);
   const object = quota ? quotaObject(quota, episode.object) : conflicts.first?.object;
+  return {
+    conflicts: conflicts.count,
+    related: object ? [{ role: 'quota', object }] : [],
+    proof: proof(conflicts.first, 'cause', `${count(conflicts.count, 'conflict')} on the quota`),
+  };
+}
+
+export function describeQuota(episode: Episode, { conflicts, related }: Quota) {
+  const { messageLogged, quotaGone } = episode.failure;
+  const object = related[0]?.object;
   const name = object ? describeObject(object) : "the namespace's ResourceQuota";
   const inferredFrom = [
     episode.creating && 'a Conflict on a new object',
-    conflicts.count > 0 && "the apiserver's own conflicts on the quota at that moment",
+    conflicts > 0 && "the apiserver's own conflicts on the quota at that moment",
   ];
   const race = quotaGone
     ? `${name} was deleted or replaced while the API server still charged writes to the old one. It refuses them`
@@ -67,8 +73,6 @@ export function quotaEvidence(episode: Episode, log: Log): QuotaEvidence {
   return {
     name: quotaGone ? `${name}, which had been deleted or replaced` : name,
     because: `409 Conflict on ${quotaGone ? 'the replaced ' : ''}${object ? `quota ${object.name}` : 'a quota'}`,
-    related: object ? [{ role: 'quota', object }] : [],
-    proof: proof(conflicts.first, 'cause', `${count(conflicts.count, 'conflict')} on the quota`),
     caveat:
       !messageLogged &&
       `The server logged no message. The quota is inferred from ${inferredFrom.filter(Boolean).join(', and from ')}.`,

@@ -6,8 +6,6 @@ import type { Log } from '../../history/log.js';
 import type { ObjectHistory } from '../../history/object-history.js';
 import type { Needs } from '../../plan/needs.js';
 
-export type { RuleID } from '../index.js';
-
 export type Severity = 'error' | 'warning';
 
 /**
@@ -41,7 +39,7 @@ export interface Proof {
 }
 
 /** The absences that a suspicion rests on. Whether this log could have held them is decided in `findings`. */
-export interface Grounds {
+export interface Absences {
   /** Nothing put the write right after this request. */
   silenceAfter?: AuditEvent;
   /** Nor is any request missing since this earlier one. Without it, since the first of the writes. */
@@ -55,36 +53,39 @@ export interface Grounds {
   withReads?: 'possible' | undefined;
 }
 
-/** What a rule says of one client's writes to one object. */
-export interface Suspicion {
+export type Writes = [AuditEvent, ...AuditEvent[]];
+
+/** What a rule found in one client's writes to one object. It is data, and holds no function. */
+export interface Suspicion<Facts = unknown> {
   history: ObjectHistory;
-  /** In time order: the writes that were refused, or else those that did the harm. */
-  writes: readonly [AuditEvent, ...AuditEvent[]];
-  /** What each of them shows, in a few words. Undefined where `proof` picks those to show, and says it. */
+  /** In time order: the writes that were refused, or else those that were at fault. */
+  writes: Readonly<Writes>;
+  /** The label of each write in the timeline. Undefined if only the writes in `proof` are to be shown. */
   note: string | undefined;
-  /** As it would be in a log that left nothing out. */
+  /** The confidence if the log is complete. `findings/confidence.ts` lowers it where the log is not. */
   confidence: Confidence;
   outcome: Outcome;
-  restsOn: Grounds;
+  restsOn: Absences;
   /** Whether the write was to make the object, as opposed to changing it. Undefined for an apply that may be either. */
   creating: boolean | undefined;
   /** The create that this client lost to. */
   winner?: AuditEvent | undefined;
-  /** The fields that it is about, and who left each how. */
+  /** The fields in dispute, with the value that each write left. Replaced by `fromBodies` once the batch is done. */
   atStake?: { path: string; values: { event: AuditEvent; field: Field | undefined }[] }[];
-  /** In place of those, once its bodies are dropped: what a report may show of them, and an evidence file hold. */
+  /** What is kept of the bodies: masked field values for the report, and outlines for the evidence file. */
   fromBodies?: {
     fields: { path: string; values: { event: AuditEvent; value: string | null }[] }[];
     outlines: Map<AuditEvent, Content>;
   };
-  /** The other requests that prove it. Like `tell`, it is called late, when the log has the context that the rule needs. */
-  proof(): Proof[];
-  /** Called only for the suspicion that speaks for a finding. */
-  tell(names: Names): Story;
+  /** The other requests that prove it. */
+  proof?: readonly Proof[];
+  related?: RelatedObject[];
+  /** What the rule's `explain` needs. Requests in it lose their `content` first, and nothing else of a body belongs here. */
+  facts: Facts;
 }
 
-/** Words for the finding that a suspicion speaks for, which may join several clients. */
-export interface Names {
+/** Ready-made parts of sentences about one finding, which may join several clients. */
+export interface Phrases {
   /** "ci:provisioner", or "ci:provisioner and 2 other clients" */
   who: string;
   /** "Secret plugins/pull-secret" */
@@ -105,34 +106,35 @@ export interface Story {
   explanation: string;
   /** The root cause, for the incident. */
   cause: string;
-  related?: RelatedObject[];
   caveats?: (string | false | undefined)[];
   now: Advice;
-  /** In place of the rule's, where that does not suit this client or this request. */
+  /** Replaces the rule's `fix`, where that does not suit this client or this request. */
   fix?: string | undefined;
-  /** After a write that it abandoned, where the log shows which. */
+  /** What the client did after it abandoned the write, where the log shows that. */
   reaction?: 'stopped' | 'went-on' | undefined;
 }
 
 /** A client's last write in a finding. */
-export interface Sent extends Pick<Suspicion, 'creating'> {
+export interface LastWrite extends Pick<Suspicion, 'creating'> {
   write: AuditEvent;
   /** Whether it had sent that write before, and been refused. */
   retried: boolean;
 }
 
-export interface Rule<ID extends string = string> {
+export interface Rule<ID extends string = string, Facts = unknown> {
   id: ID;
   title: string;
   fix: string;
   /** What to add to the fix when the user agent names the client. */
-  advice: Partial<Record<ProgramID, string | ((sent: Sent) => string | undefined)>>;
+  advice: Partial<Record<ProgramID, string | ((sent: LastWrite) => string | undefined)>>;
   /** What its writes contend for, which is what makes several findings one incident. */
   contended: 'quota' | 'port' | 'object';
-  /** What befell the object, after "was", where that is not a write that failed. */
-  harm?: string;
-  /** Set where the client took one answer for another, which tells an incident best. */
+  /** Ends the headline "X was ...", e.g. "fought over". Default: "not written". */
+  headline?: string;
+  /** The client took one answer for another. Such a finding is preferred as the lead of its incident. */
   misreading?: true;
   needs: Needs;
-  find(log: Log): Iterable<Suspicion>;
+  find(log: Log): Iterable<Suspicion<Facts>>;
+  /** Puts a finding into words, from the facts of its lead suspicion. */
+  explain(facts: Facts, phrases: Phrases): Story;
 }

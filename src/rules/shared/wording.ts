@@ -49,11 +49,14 @@ export function recovery(episode: Episode): string {
   return `${undone} ${how} ${between(first, landing)} after the first refusal.`;
 }
 
-export function misstep(step: AuditEvent): { did: string; note: string } {
-  if (step.verb === 'get') return { did: 'read it back', note: 'reads back what is not there' };
-  return step.verb === 'patch'
-    ? { did: 'patched it', note: 'patches what is not there' }
-    : { did: 'replaced it', note: 'replaces what is not there' };
+/** The request with which a client took a missing object for existing. */
+export function misstepProof(step: AuditEvent): Proof[] {
+  const does = step.verb === 'get' ? 'reads back' : step.verb === 'patch' ? 'patches' : 'replaces';
+  return proof(step, 'wrong-step', `${does} what is not there`);
+}
+
+export function describeMisstep({ verb }: AuditEvent): string {
+  return verb === 'get' ? 'read it back' : verb === 'patch' ? 'patched it' : 'replaced it';
 }
 
 export function rerun(episode: Episode, command: string): Advice {
