@@ -76,9 +76,8 @@ test("has every field and every tag that the report's types declare", () => {
     new RegExp(`export (type ${name} =.*?;|interface ${name} .*?\n})`, 's').exec(source(file))[0];
   const types = [
     source('report/types').replace(/export interface Timeline .*/s, ''),
-    source('report/question-types'),
     declaration('audit/failure', 'Cause'),
-    ...['StepRole', 'RelatedObject', 'Advice'].map((name) => declaration('rules/rule', name)),
+    ...['StepRole', 'RelatedObject', 'Advice'].map((name) => declaration('rules/shared/rule', name)),
   ].join('');
   const names = [...types.match(/(?<=')[a-z-]+(?=')|\w+(?=\??:)/g), ...GAP_KINDS];
   expect(names.length).toBeGreaterThan(250);

@@ -13,10 +13,10 @@ import { clusterOfUnnamed, distinct, FileOrigins, placingIn } from '../history/d
 import { distinctObjects, failuresToFollow, selectionFor, wants } from '../history/followed.js';
 import { Log } from '../history/log.js';
 import { missedReadsOf } from '../history/missed-reads.js';
-import type { Examination } from '../report/build.js';
 import { NEEDS } from '../rules/index.js';
 import { assess, lastWrite } from './assess.js';
 import { quotaScopes } from './contention.js';
+import type { Examination } from './examination.js';
 import type { Unmask } from './filters.js';
 import { type Found, findInBatch, findOnFailures, writesFromBodies } from './find.js';
 
@@ -89,6 +89,7 @@ export async function examine(source: LogSource, options: ExamineOptions): Promi
 
   const context = contextOf(found, missedReads, survey.received, window, unmask);
   if (!selectsNothing(context)) log.addContext(renamed(await source.fetch(context)));
+  for (const [rule, suspicions] of findOnFailures(log)) if (rule.needs.failures) found.set(rule, suspicions);
   const whole = renamings.reduce(renameSurvey, survey);
   const coverage = new Coverage(whole, origins.of);
   const assessments = assess(found, { coverage, context: log.context });

@@ -3,8 +3,7 @@ import { type Client, shortName } from '../../audit/client.js';
 import { kindOf, qualifiedResource } from '../../audit/kinds.js';
 import { isNamespace, type ObjectRef } from '../../audit/object.js';
 import { programOf } from '../../audit/programs.js';
-import { RULES } from '../../rules/index.js';
-import type { RuleID } from '../../rules/shared/rule.js';
+import { RULES, type RuleID } from '../../rules/index.js';
 import { digits } from '../../text/counts.js';
 import { FaultIndex, type FaultKey, type NamesInLog, type SameNames } from './fault-index.js';
 

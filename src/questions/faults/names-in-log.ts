@@ -16,7 +16,7 @@ export function namesIn(examination: ExaminedLog, wasSought: (name: string) => b
   const { users, namespaces, slices } = coverage.survey;
   // A query's result lists the users and namespaces of its whole log. An evidence file does not.
   const listed = slices.length === 0 || slices.some((slice) => slice.users.length > 0);
-  const related = assessments.flatMap(({ story }) => story.related ?? []);
+  const related = assessments.flatMap(({ lead }) => lead.related ?? []);
   const seen = {
     user: new Set(users),
     namespace: new Set([...namespaces, ...users.map(accountNamespaceOf)]),
