@@ -64,10 +64,10 @@ function assessObject(rule: Rule<RuleID>, suspicions: Suspicion[], logged: LogCo
         return { lead, certainty: certaintyOf(lead, own[0].writes[0], logged) };
       })
       .reduce((best, next) => (byStrength(next.certainty, best.certainty) < 0 ? next : best));
-    const writes = gathered(run, (suspicion) => suspicion.writes).sort(byTime) as Assessment['writes'];
+    const writes = gathered(run, (suspicion) => suspicion.writes).toSorted(byTime) as Assessment['writes'];
     const { object } = lead.history;
     const reads = logged.coverage.readsLogged(object);
-    return Object.assign(certainty, { rule, object, lead, suspicions: run, writes, ordinal, reads });
+    return { rule, object, lead, suspicions: run, writes, ordinal, reads, ...certainty };
   });
 }
 

@@ -20,9 +20,9 @@ export class Episode {
   readonly history: ObjectHistory;
   readonly refusals: [AuditEvent, ...AuditEvent[]];
   /** The client's other requests since the first refusal. */
-  readonly since: AuditEvent[] = [];
+  since: AuditEvent[] = [];
   /** The 404s of this client's gets just before the first refusal, and among the refusals. */
-  readonly #checks: AuditEvent[];
+  readonly #checks: readonly AuditEvent[];
   /** The same refusals again after a silence longer than the window. */
   earlier: Episode | undefined;
   resumed = false;
@@ -164,6 +164,7 @@ function episodesOfClient(history: ObjectHistory, events: readonly AuditEvent[],
   const open = new Map<string, { episode: Episode; key: string; quiet: boolean }>();
   let checks: AuditEvent[] = [];
   let lastEnd = -Infinity;
+  const lastRefused = events.findLast(isRefusal)?.start ?? -Infinity;
   for (const event of events) {
     if (event.start - lastEnd > window) {
       checks = [];
@@ -189,9 +190,12 @@ function episodesOfClient(history: ObjectHistory, events: readonly AuditEvent[],
       open.delete(event.subresource);
       checks = [];
     }
-    if (event.verb === 'get' && event.code === 404) checks.push(event);
-    else if (event.verb === 'delete') checks = [];
+    if (event.verb === 'delete') checks = [];
+    // `checksSince` looks no further than a client's last refusal.
+    else if (event.verb === 'get' && event.code === 404 && event.start <= lastRefused) checks.push(event);
   }
+  // An array that was pushed to keeps spare room, which adds up over many episodes.
+  for (const episode of episodes) episode.since = episode.since.slice();
   return episodes;
 }
 

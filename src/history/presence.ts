@@ -83,5 +83,6 @@ export function sightingsOf(events: readonly AuditEvent[], sweeps: readonly Audi
     sightings.push(sighting);
     state = presence;
   }
-  return sightings;
+  // An array that was pushed to keeps spare room, and there is one of these for each object.
+  return sightings.slice();
 }

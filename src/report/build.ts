@@ -4,6 +4,7 @@ import { findingsOfWrites, refusalsOf } from '../findings/fates.js';
 import { byGravity, groupIncidents } from '../findings/incidents.js';
 import { RULES } from '../rules/index.js';
 import { toTimestamp } from '../text/time.js';
+import { compact } from './compact.js';
 import { coverageOf } from './coverage-notes.js';
 import { platformOf } from './export-advice.js';
 import { failedWritesOf } from './failed-writes.js';
@@ -20,7 +21,9 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
   const { shown } = scope;
   const { log, coverage, assessments } = examination;
   const platform = platformOf(coverage.survey);
-  const findingsOf = new Map(shown.map((assessment) => [assessment, findingOf(assessment, log, coverage, platform)]));
+  const strings = new Map<string, string>();
+  const findingsOf = new Map(shown.map((one) => [one, compact(findingOf(one, log, coverage, platform), strings)]));
+  strings.clear();
   const findings = [...findingsOf.values()];
   const reported = findingsOfWrites(assessments);
   const impacts = new Impacts(examination, reported);

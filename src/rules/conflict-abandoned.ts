@@ -1,9 +1,24 @@
-import { dependentsOf, describeDependents, describeNextStep, nextStepOf } from './shared/next-steps.js';
+import {
+  dependentsOf,
+  dependentsProof,
+  describeDependents,
+  describeNextStep,
+  nextStepOf,
+  relatedDependents,
+} from './shared/next-steps.js';
 import { onRefusal } from './shared/on-refusal.js';
-import { createsOnQuota, describeQuota, lostOnQuota, QUOTA_NEEDS, quotaNote, quotaOf } from './shared/quota.js';
+import {
+  createsOnQuota,
+  describeQuota,
+  lostOnQuota,
+  QUOTA_NEEDS,
+  quotaNote,
+  quotaOf,
+  quotaProof,
+} from './shared/quota.js';
 import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './shared/quota-advice.js';
 import { lastTry, retried } from './shared/retries.js';
-import { fromSilence, outcomeOf, recovery, recoveryProof, rerun } from './shared/wording.js';
+import { fromSilence, outcomeOf, recovery, recoveryProof, related, rerun } from './shared/wording.js';
 
 export const conflictAbandoned = onRefusal({
   id: 'conflict-abandoned',
@@ -17,14 +32,14 @@ export const conflictAbandoned = onRefusal({
     if (!lostOnQuota(episode, log) || outcomeOf(episode) !== 'lost' || episode.retry) return undefined;
     const quota = quotaOf(episode, log);
     const dependents = dependentsOf(episode, log);
-    const next = nextStepOf(episode, log, dependents.writes[0]);
+    const next = nextStepOf(episode, log, dependents[0]);
     return {
       confidence: fromSilence(episode),
       outcome: 'lost',
       creating: createsOnQuota(episode),
       note: quotaNote(episode),
-      proof: [...quota.proof, ...dependents.proof, ...next.proof, ...recoveryProof(episode)],
-      related: [...quota.related, ...dependents.related],
+      proof: [...quotaProof(quota), ...dependentsProof(dependents), ...next.proof, ...recoveryProof(episode)],
+      related: [...related('quota', quota.object), ...relatedDependents(dependents)],
       facts: { episode, quota, dependents, next },
     };
   },

@@ -1,9 +1,9 @@
-import { dependentsOf, describeDependents } from './shared/next-steps.js';
+import { dependentsOf, dependentsProof, describeDependents, relatedDependents } from './shared/next-steps.js';
 import { onRefusal } from './shared/on-refusal.js';
-import { describeQuota, lostOnQuota, QUOTA_NEEDS, quotaNote, quotaOf } from './shared/quota.js';
+import { describeQuota, lostOnQuota, QUOTA_NEEDS, quotaNote, quotaOf, quotaProof } from './shared/quota.js';
 import { QUOTA_ADVICE, QUOTA_FIX, quotaFixFor } from './shared/quota-advice.js';
 import { lastTry, retried } from './shared/retries.js';
-import { describeMisstep, misstepProof, outcomeOf, recovery, recoveryProof, rerun } from './shared/wording.js';
+import { describeMisstep, misstepProof, outcomeOf, recovery, recoveryProof, related, rerun } from './shared/wording.js';
 
 export const conflictMisreadAsExists = onRefusal({
   id: 'conflict-misread-as-exists',
@@ -24,8 +24,8 @@ export const conflictMisreadAsExists = onRefusal({
       outcome: outcomeOf(episode),
       restsOn: { oneProcess: step },
       note: quotaNote(episode),
-      proof: [...quota.proof, ...misstepProof(step), ...dependents.proof, ...recoveryProof(episode)],
-      related: [...quota.related, ...dependents.related],
+      proof: [...quotaProof(quota), ...misstepProof(step), ...dependentsProof(dependents), ...recoveryProof(episode)],
+      related: [...related('quota', quota.object), ...relatedDependents(dependents)],
       facts: { episode, step, retriedLate, quota, dependents },
     };
   },

@@ -9,9 +9,8 @@ import {
   lateWrite,
   PORT_NEEDS,
   portOf,
-  relatedHolder,
 } from './shared/ports.js';
-import { codeOf, fromSilence, outcomeOf, recovery, recoveryProof } from './shared/wording.js';
+import { codeOf, fromSilence, outcomeOf, recovery, recoveryProof, related } from './shared/wording.js';
 
 export const portCollision = onRefusal({
   id: 'port-collision',
@@ -36,7 +35,7 @@ export const portCollision = onRefusal({
       outcome,
       note: `${episode.failure.claim ?? 'the IP'} is taken`,
       proof: [...holderProof(holding), ...recoveryProof(episode)],
-      related: relatedHolder(holding),
+      related: related('port-holder', holding?.tenure.service),
       facts: { episode, holding, mayBeItself },
     };
   },

@@ -7,10 +7,18 @@ import {
   holdsItself,
   PORT_NEEDS,
   portOf,
-  relatedHolder,
 } from './shared/ports.js';
 import { lastTry } from './shared/retries.js';
-import { codeOf, describeMisstep, misstepProof, outcomeOf, recovery, recoveryProof, rerun } from './shared/wording.js';
+import {
+  codeOf,
+  describeMisstep,
+  misstepProof,
+  outcomeOf,
+  recovery,
+  recoveryProof,
+  related,
+  rerun,
+} from './shared/wording.js';
 
 export const portMisreadAsExists = onRefusal({
   id: 'port-misread-as-exists',
@@ -29,7 +37,7 @@ export const portMisreadAsExists = onRefusal({
       outcome: outcomeOf(episode),
       note: `${episode.failure.claim ?? 'the IP'} is taken`,
       proof: [...holderProof(holding), ...misstepProof(step), ...recoveryProof(episode)],
-      related: relatedHolder(holding),
+      related: related('port-holder', holding?.tenure.service),
       facts: { episode, step, holding },
     };
   },

@@ -131,13 +131,9 @@ export class Redactor implements Renaming {
   }
 
   #once<T extends object>(real: T, mask: () => T): T {
-    let masked = this.#masked.get(real) as T | undefined;
-    if (!masked) {
-      masked = mask();
-      this.#masked.set(real, masked);
-      this.#real.set(masked, real);
-    }
-    return masked;
+    const masked = computedOnce(this.#masked, real, mask);
+    this.#real.set(masked, real);
+    return masked as T;
   }
 
   readonly unmask: Unmask = (shown) => (this.#real.get(shown) as typeof shown | undefined) ?? shown;

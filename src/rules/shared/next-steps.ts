@@ -17,13 +17,6 @@ const LONGEST_PAUSE = 3 * SECOND;
 const SAME_PROCESS = 250 * MILLISECOND;
 const MOST_DEPENDENTS = 3;
 
-/** The client's later writes of objects that need the missing one. */
-interface Dependents {
-  writes: AuditEvent[];
-  proof: Proof[];
-  related: RelatedObject[];
-}
-
 interface NextStep {
   reaction: Story['reaction'];
   proof: Proof[];
@@ -41,25 +34,29 @@ function stepsAfter(episode: Episode, log: Log, fits: (step: AuditEvent) => bool
   return episode.creating ? log.context.nextSteps(last, own, most) : [];
 }
 
-export function dependentsOf(episode: Episode, log: Log): Dependents {
+/** The client's later writes of objects that need the missing one. */
+export function dependentsOf(episode: Episode, log: Log): AuditEvent[] {
   const { resource, namespace, name } = episode.object;
-  const writes = stepsAfter(
+  return stepsAfter(
     episode,
     log,
     (step) =>
       step.body?.needs?.includes(`${resource}/${name}`) === true && step.object.namespace === namespace && wrote(step),
   );
-  return {
-    writes,
-    proof: writes.slice(0, MOST_DEPENDENTS).flatMap((step) => proof(step, 'next-step', `${step.object.name} needs it`)),
-    related: objectsOf(writes)
-      .slice(0, MOST_DEPENDENTS)
-      .map((object) => ({ role: 'dependent', object })),
-  };
+}
+
+export function dependentsProof(writes: AuditEvent[]): Proof[] {
+  return writes.slice(0, MOST_DEPENDENTS).flatMap((step) => proof(step, 'next-step', `${step.object.name} needs it`));
+}
+
+export function relatedDependents(writes: AuditEvent[]): RelatedObject[] {
+  return objectsOf(writes)
+    .slice(0, MOST_DEPENDENTS)
+    .map((object) => ({ role: 'dependent', object }));
 }
 
 /** A sentence with a space before it, or nothing. */
-export function describeDependents({ writes }: Dependents): string {
+export function describeDependents(writes: AuditEvent[]): string {
   const names = objectsOf(writes).map(describeObject);
   const depend = names.length > 1 ? 'depend' : 'depends';
   return names[0] ? ` ${listed(names, MOST_DEPENDENTS)} now ${depend} on the missing object.` : '';

@@ -24,14 +24,21 @@ function suspicionOf<Facts>(episode: Episode, log: Log, judge: Judge<Facts>): Su
   if (component && (said.outcome !== 'lost' || !isLoop(writes))) return undefined;
   // A loop that ended sooner may have ended because the write was no longer wanted.
   const unwanted = component && last.start - writes[0].start < log.window;
-  return Object.assign(said, {
+  // Written out, with lists of their exact size, since a log can give tens of thousands of these.
+  return {
     history,
     writes,
-    confidence: unwanted ? ('possible' as const) : said.confidence,
+    note: said.note,
+    confidence: unwanted ? 'possible' : said.confidence,
+    outcome: said.outcome,
     creating:
       said.creating || episode.creating || (last.apply && history.presenceAt(last) === 'unknown' ? undefined : false),
     restsOn: { silenceAfter: episode.lastStep, ...said.restsOn },
-  });
+    winner: said.winner,
+    proof: said.proof?.slice(),
+    related: said.related?.slice(),
+    facts: said.facts,
+  };
 }
 
 /** A rule whose `find` calls `judge` on each episode of refusals with a cause in its `needs`. */

@@ -7,7 +7,7 @@ import type { Log } from '../../history/log.js';
 import type { Holding } from '../../history/port-ledger.js';
 import type { Needs } from '../../plan/needs.js';
 import { sendAgain } from './advice.js';
-import type { Advice, Proof, RelatedObject } from './rule.js';
+import type { Advice, Proof } from './rule.js';
 import { proof } from './wording.js';
 
 export const PORT_NEEDS: Needs = { failures: { 'port-taken': ['port-holders'] } };
@@ -35,10 +35,6 @@ export function holderProof(holding: Holding | undefined): Proof[] {
   return taken
     ? proof(taken, 'cause', `${service.name} ${givenAtRandom(holding.tenure) ? 'is given' : 'takes'} ${claim}`)
     : proof(shown, 'cause', `shows ${service.name} holding ${claim}`);
-}
-
-export function relatedHolder(holding: Holding | undefined): RelatedObject[] {
-  return holding ? [{ role: 'port-holder', object: holding.tenure.service }] : [];
 }
 
 export function lateWrite(command: string): Advice {

@@ -1,4 +1,5 @@
 /** What the two rules about quota admission share. */
+import type { AuditEvent } from '../../audit/event.js';
 import type { Failure } from '../../audit/failure.js';
 import { describeObject } from '../../audit/kinds.js';
 import { inCluster, type ObjectRef } from '../../audit/object.js';
@@ -6,7 +7,7 @@ import type { Episode } from '../../history/episode.js';
 import type { Log } from '../../history/log.js';
 import type { Needs } from '../../plan/needs.js';
 import { count } from '../../text/counts.js';
-import type { Proof, RelatedObject } from './rule.js';
+import type { Proof } from './rule.js';
 import { proof } from './wording.js';
 
 export const QUOTA_NEEDS: Needs = {
@@ -15,9 +16,9 @@ export const QUOTA_NEEDS: Needs = {
 
 /** The quota that refused a write, and how often the API server itself lost on it meanwhile. */
 interface Quota {
+  object: ObjectRef | undefined;
+  firstConflict: AuditEvent | undefined;
   conflicts: number;
-  related: RelatedObject[];
-  proof: Proof[];
 }
 
 /**
@@ -50,18 +51,16 @@ function quotaObject({ resource, name }: NonNullable<Failure['quota']>, { cluste
 
 export function quotaOf(episode: Episode, log: Log): Quota {
   const { quota } = episode.failure;
-  const conflicts = log.context.quotaConflictsDuring(episode.last);
-  const object = quota ? quotaObject(quota, episode.object) : conflicts.first?.object;
-  return {
-    conflicts: conflicts.count,
-    related: object ? [{ role: 'quota', object }] : [],
-    proof: proof(conflicts.first, 'cause', `${count(conflicts.count, 'conflict')} on the quota`),
-  };
+  const { first, count } = log.context.quotaConflictsDuring(episode.last);
+  return { object: quota ? quotaObject(quota, episode.object) : first?.object, firstConflict: first, conflicts: count };
 }
 
-export function describeQuota(episode: Episode, { conflicts, related }: Quota) {
+export function quotaProof({ firstConflict, conflicts }: Quota): Proof[] {
+  return proof(firstConflict, 'cause', `${count(conflicts, 'conflict')} on the quota`);
+}
+
+export function describeQuota(episode: Episode, { object, conflicts }: Quota) {
   const { messageLogged, quotaGone } = episode.failure;
-  const object = related[0]?.object;
   const name = object ? describeObject(object) : "the namespace's ResourceQuota";
   const inferredFrom = [
     episode.creating && 'a Conflict on a new object',

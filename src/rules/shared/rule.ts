@@ -78,8 +78,8 @@ export interface Suspicion<Facts = unknown> {
     outlines: Map<AuditEvent, Content>;
   };
   /** The other requests that prove it. */
-  proof?: readonly Proof[];
-  related?: RelatedObject[];
+  proof?: readonly Proof[] | undefined;
+  related?: RelatedObject[] | undefined;
   /** What the rule's `explain` needs. Requests in it lose their `content` first, and nothing else of a body belongs here. */
   facts: Facts;
 }

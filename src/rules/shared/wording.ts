@@ -1,13 +1,18 @@
 /** Phrases and proofs that several rules share. */
 import { shortName } from '../../audit/client.js';
 import type { AuditEvent } from '../../audit/event.js';
+import type { ObjectRef } from '../../audit/object.js';
 import type { Episode } from '../../history/episode.js';
 import { describeDuration } from '../../text/time.js';
 import { capitalised, sendAgain } from './advice.js';
-import type { Advice, Confidence, Outcome, Proof, StepRole } from './rule.js';
+import type { Advice, Confidence, Outcome, Proof, RelatedObject, StepRole } from './rule.js';
 
 export function proof(event: AuditEvent | undefined, role: StepRole, note: string): Proof[] {
   return event ? [{ event, role, note }] : [];
+}
+
+export function related(role: RelatedObject['role'], object: ObjectRef | undefined | false): RelatedObject[] {
+  return object ? [{ role, object }] : [];
 }
 
 export function between(earlier: AuditEvent, later: AuditEvent): string {
