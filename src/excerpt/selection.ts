@@ -35,9 +35,6 @@ export interface Selection {
   content?: boolean;
 }
 
-export { changesState, isFailedWrite } from '../audit/event.js';
-export { keyAnywhere } from '../audit/object.js';
-
 export function showsClaim({ body }: AuditEvent, claims: ReadonlySet<string>): boolean {
   return [body?.asked, body?.held].some((shown) => shown?.values.some((claim) => claims.has(claim)));
 }

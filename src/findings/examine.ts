@@ -8,9 +8,9 @@ import { clusterOfUnnamed, placingIn, type Renaming, renamed } from '../excerpt/
 import { distinct, FileOrigins } from '../history/distinct.js';
 import { Log } from '../history/log.js';
 import { missedReadsOf } from '../history/missed-reads.js';
-import type { Examination } from '../report/build.js';
 import { assess } from './assess.js';
 import { judgeBatches } from './bodies.js';
+import type { Examination } from './examination.js';
 import { findInBatch, findOnFailures } from './find.js';
 
 export interface ExamineOptions {

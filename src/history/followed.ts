@@ -6,8 +6,6 @@ import { type AuditEvent, isFailedWrite, isRefusal } from '../audit/event.js';
 import { distinctObjects, type ObjectRef, objectKey } from '../audit/object.js';
 import { isRoutineTarget, LOOP_DURATION, LOOP_REFUSALS } from '../audit/routine.js';
 
-export { distinctObjects };
-
 export function isLoop(refusals: readonly AuditEvent[]): boolean {
   return refusals.length >= LOOP_REFUSALS && (refusals.at(-1)?.start ?? 0) - (refusals[0]?.start ?? 0) >= LOOP_DURATION;
 }

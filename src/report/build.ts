@@ -1,12 +1,10 @@
-import { type AuditEvent, isRefusedWrite } from '../audit/event.js';
-import type { CountedRefusals, WriteTimes } from '../audit/survey.js';
-import type { Coverage } from '../coverage/log-coverage.js';
-import type { Assessment } from '../findings/assess.js';
+import { isRefusedWrite } from '../audit/event.js';
+import type { Examination } from '../findings/examination.js';
 import { findingsOfWrites, refusalsOf } from '../findings/fates.js';
 import { byGravity, groupIncidents } from '../findings/incidents.js';
-import type { Log } from '../history/log.js';
 import { RULES } from '../rules/index.js';
 import { toTimestamp } from '../text/time.js';
+import { compact } from './compact.js';
 import { coverageOf } from './coverage-notes.js';
 import { platformOf } from './export-advice.js';
 import { failedWritesOf } from './failed-writes.js';
@@ -19,25 +17,13 @@ import type { Finding, Report, Settings } from './types.js';
 import { verdictOf } from './verdict.js';
 import { version } from './version.js';
 
-/** All that is known of a log once the rules have run. */
-export interface Examination {
-  log: Log;
-  coverage: Coverage;
-  /** In time order. */
-  assessments: Assessment[];
-  /** Gets that keep failing on an object which their client used to write. */
-  missedReads: AuditEvent[];
-  /** The refusals that are not judged: those on routine targets, and those that the log does not hold. */
-  counted: CountedRefusals[];
-  /** Of the writes that contended for the quotas in those. */
-  writeTimes: WriteTimes[];
-}
-
 export function buildReport(examination: Examination, scope: Scope, settings: Settings): Report {
   const { shown } = scope;
   const { log, coverage, assessments } = examination;
   const platform = platformOf(coverage.survey);
-  const findingsOf = new Map(shown.map((assessment) => [assessment, findingOf(assessment, log, coverage, platform)]));
+  const strings = new Map<string, string>();
+  const findingsOf = new Map(shown.map((one) => [one, compact(findingOf(one, log, coverage, platform), strings)]));
+  strings.clear();
   const findings = [...findingsOf.values()];
   const reported = findingsOfWrites(assessments);
   const impacts = new Impacts(examination, reported);

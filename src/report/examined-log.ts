@@ -1,8 +1,8 @@
 /** One log after the rules have run, as the questions receive it. */
 
 import type { Assessment } from '../findings/assess.js';
+import type { Examination } from '../findings/examination.js';
 import type { Unmask } from '../findings/filters.js';
-import type { Examination } from './build.js';
 import type { Redactor } from './redaction/redactor.js';
 import type { Finding, Report } from './types.js';
 

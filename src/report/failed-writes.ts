@@ -1,16 +1,15 @@
 import { clientKey } from '../audit/client.js';
 import { during, gathered, groupBy, groupsOf } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
-import { type AuditEvent, byTime, isCreate } from '../audit/event.js';
+import { type AuditEvent, byTime, isCreate, isFailedWrite } from '../audit/event.js';
 import { CAUSE_LABELS, type Cause } from '../audit/failure.js';
-import { collectionKey, objectKey } from '../audit/object.js';
+import { collectionKey, distinctObjects, objectKey } from '../audit/object.js';
 import { isRoutineTarget } from '../audit/routine.js';
-import { isFailedWrite } from '../excerpt/selection.js';
-import { distinctObjects, isLoop } from '../history/followed.js';
+import type { Examination } from '../findings/examination.js';
+import { isLoop } from '../history/followed.js';
 import type { Log } from '../history/log.js';
 import { startOf } from '../history/order.js';
 import { MINUTE, toTimestamp } from '../text/time.js';
-import type { Examination } from './build.js';
 import { reportClient } from './steps.js';
 import type { FailedWrites } from './types.js';
 

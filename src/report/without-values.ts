@@ -1,7 +1,7 @@
 /** Takes every value of a body out of the events that go into an evidence file, and keeps which of them were equal. */
 import { computedOnce } from '../audit/collections.js';
 import type { AuditEvent, BodyFacts } from '../audit/event.js';
-import { distinctObjects } from '../history/followed.js';
+import { distinctObjects } from '../audit/object.js';
 import type { Log } from '../history/log.js';
 import { keptByFinalizers } from '../history/removals.js';
 import { letters } from '../text/letters.js';

@@ -7,8 +7,8 @@ import type { Assessment } from '../../findings/assess.js';
 import type { Unmask } from '../../findings/filters.js';
 import { relatedAs } from '../../findings/incidents.js';
 import { distinctClients } from '../../findings/story.js';
+import type { RuleID } from '../../rules/index.js';
 import { RULES } from '../../rules/index.js';
-import type { RuleID } from '../../rules/shared/rule.js';
 import { digits } from '../../text/counts.js';
 import type { FaultKey } from './fault-index.js';
 

@@ -1,10 +1,10 @@
 /** Fetches the requests that a pasted error may stand for, beyond the failed writes that any analysis reads. */
 import { distinctBy } from '../../audit/collections.js';
 import { type AuditEvent, isRefusal } from '../../audit/event.js';
+import { distinctObjects } from '../../audit/object.js';
 import { isRoutineTarget } from '../../audit/routine.js';
 import type { AuditLog, Excerpt } from '../../excerpt/excerpt.js';
 import type { RequestPattern } from '../../excerpt/selection.js';
-import { distinctObjects } from '../../history/followed.js';
 import { type PrintedError, parsePasted } from './text.js';
 
 // Each one adds to the work on every record that is fetched. Both are stated in docs/cli.md.

@@ -1,10 +1,10 @@
 import { type AuditEvent, wrote } from '../../audit/event.js';
+import { distinctObjects } from '../../audit/object.js';
 import { isRoutineTarget } from '../../audit/routine.js';
 import type { Survey } from '../../audit/survey.js';
 import { LONGEST_REQUEST } from '../../audit/timing.js';
 import type { AuditLog } from '../../excerpt/excerpt.js';
 import { type Filters, timeRangeOf } from '../../findings/filters.js';
-import { distinctObjects } from '../../history/followed.js';
 import type { RedactOptions } from '../../report/examined-log.js';
 import { aliasOf } from '../../report/redaction/redactor.js';
 import { requestsWithID, type Subject, selectionOf } from './subject.js';

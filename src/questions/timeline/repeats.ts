@@ -1,8 +1,7 @@
 import { clientKey } from '../../audit/client.js';
 import { computedOnce } from '../../audit/collections.js';
-import { type AuditEvent, succeeded } from '../../audit/event.js';
+import { type AuditEvent, changesState, succeeded } from '../../audit/event.js';
 import { objectKey } from '../../audit/object.js';
-import { changesState } from '../../excerpt/selection.js';
 import type { Step } from '../../report/types.js';
 import { toTimestamp } from '../../text/time.js';
 

@@ -1,4 +1,5 @@
 /** What the two rules about quota admission share. */
+import type { AuditEvent } from '../../audit/event.js';
 import type { Failure } from '../../audit/failure.js';
 import { describeObject } from '../../audit/kinds.js';
 import { inCluster, type ObjectRef } from '../../audit/object.js';
@@ -6,7 +7,7 @@ import type { Episode } from '../../history/episode.js';
 import type { Log } from '../../history/log.js';
 import type { Context, Needs } from '../../plan/needs.js';
 import { count } from '../../text/counts.js';
-import type { Proof, RelatedObject } from './rule.js';
+import type { Proof } from './rule.js';
 import { proof } from './wording.js';
 
 const CONTEXT: Context[] = ['server-requests', 'next-steps', 'quota-rivals'];
@@ -18,15 +19,11 @@ export const QUOTA_NEEDS: Needs = {
   },
 };
 
-export interface QuotaEvidence {
-  /** "ResourceQuota plugins/gke-resource-quotas" */
-  name: string;
-  /** For the incident's line, which already names the namespace. */
-  because: string;
-  related: RelatedObject[];
-  proof: Proof[];
-  caveat: string | false;
-  cause: string;
+/** The quota that refused a write, and how often the API server itself lost on it meanwhile. */
+interface Quota {
+  object: ObjectRef | undefined;
+  firstConflict: AuditEvent | undefined;
+  conflicts: number;
 }
 
 /**
@@ -57,14 +54,22 @@ function quotaObject({ resource, name }: NonNullable<Failure['quota']>, { cluste
   });
 }
 
-export function quotaEvidence(episode: Episode, log: Log): QuotaEvidence {
-  const { quota, messageLogged, quotaGone } = episode.failure;
-  const conflicts = log.context.quotaConflictsDuring(episode.last);
-  const object = quota ? quotaObject(quota, episode.object) : conflicts.first?.object;
+export function quotaOf(episode: Episode, log: Log): Quota {
+  const { quota } = episode.failure;
+  const { first, count } = log.context.quotaConflictsDuring(episode.last);
+  return { object: quota ? quotaObject(quota, episode.object) : first?.object, firstConflict: first, conflicts: count };
+}
+
+export function quotaProof({ firstConflict, conflicts }: Quota): Proof[] {
+  return proof(firstConflict, 'cause', `${count(conflicts, 'conflict')} on the quota`);
+}
+
+export function describeQuota(episode: Episode, { object, conflicts }: Quota) {
+  const { messageLogged, quotaGone } = episode.failure;
   const name = object ? describeObject(object) : "the namespace's ResourceQuota";
   const inferredFrom = [
     episode.creating && 'a Conflict on a new object',
-    conflicts.count > 0 && "the apiserver's own conflicts on the quota at that moment",
+    conflicts > 0 && "the apiserver's own conflicts on the quota at that moment",
   ];
   const race = quotaGone
     ? `${name} was deleted or replaced while the API server still charged writes to the old one. It refuses them`
@@ -72,8 +77,6 @@ export function quotaEvidence(episode: Episode, log: Log): QuotaEvidence {
   return {
     name: quotaGone ? `${name}, which had been deleted or replaced` : name,
     because: `409 Conflict on ${quotaGone ? 'the replaced ' : ''}${object ? `quota ${object.name}` : 'a quota'}`,
-    related: object ? [{ role: 'quota', object }] : [],
-    proof: proof(conflicts.first, 'cause', `${count(conflicts.count, 'conflict')} on the quota`),
     caveat:
       !messageLogged &&
       `The server logged no message. The quota is inferred from ${inferredFrom.filter(Boolean).join(', and from ')}.`,

@@ -1,13 +1,18 @@
 /** Phrases and proofs that several rules share. */
 import { shortName } from '../../audit/client.js';
 import type { AuditEvent } from '../../audit/event.js';
+import type { ObjectRef } from '../../audit/object.js';
 import type { Episode } from '../../history/episode.js';
 import { describeDuration } from '../../text/time.js';
 import { capitalised, sendAgain } from './advice.js';
-import type { Advice, Confidence, Outcome, Proof, StepRole } from './rule.js';
+import type { Advice, Confidence, Outcome, Proof, RelatedObject, StepRole } from './rule.js';
 
 export function proof(event: AuditEvent | undefined, role: StepRole, note: string): Proof[] {
   return event ? [{ event, role, note }] : [];
+}
+
+export function related(role: RelatedObject['role'], object: ObjectRef | undefined | false): RelatedObject[] {
+  return object ? [{ role, object }] : [];
 }
 
 export function between(earlier: AuditEvent, later: AuditEvent): string {
@@ -49,11 +54,14 @@ export function recovery(episode: Episode): string {
   return `${undone} ${how} ${between(first, landing)} after the first refusal.`;
 }
 
-export function misstep(step: AuditEvent): { did: string; note: string } {
-  if (step.verb === 'get') return { did: 'read it back', note: 'reads back what is not there' };
-  return step.verb === 'patch'
-    ? { did: 'patched it', note: 'patches what is not there' }
-    : { did: 'replaced it', note: 'replaces what is not there' };
+/** The request with which a client took a missing object for existing. */
+export function misstepProof(step: AuditEvent): Proof[] {
+  const does = step.verb === 'get' ? 'reads back' : step.verb === 'patch' ? 'patches' : 'replaces';
+  return proof(step, 'wrong-step', `${does} what is not there`);
+}
+
+export function describeMisstep({ verb }: AuditEvent): string {
+  return verb === 'get' ? 'read it back' : verb === 'patch' ? 'patched it' : 'replaced it';
 }
 
 export function rerun(episode: Episode, command: string): Advice {
