@@ -14,4 +14,6 @@ export interface Examination {
   missedReads: AuditEvent[];
   /** When each write that contended for the quota of a finding ended. */
   writeTimes: WriteTimes[];
+  /** The refusals that are not judged: those on routine targets, and those that the log does not hold. */
+  counted: CountedRefusals[];
 }
