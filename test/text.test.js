@@ -165,7 +165,7 @@ describe('the width', () => {
 
 test('with several runs, opens with each fault and the runs that have it', async () => {
   const text = unwrapped(await textOf(reportOfRuns()));
-  expect(text.slice(0, text.indexOf('Incident '))).toMatch(/2 of 3 runs Secrets lost to a quota .*101 and \S*103/);
+  expect(text.slice(0, text.indexOf('Incident '))).toMatch(/2 of 3 runs: Secrets lost to a quota .*101 and \S*103/);
 });
 
 test('a timeline names each object, and counts repeats and changes', () => {

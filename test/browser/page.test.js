@@ -57,7 +57,7 @@ test('gives the new finding first, what would settle one, what depends on one, a
   expect(await page.locator('main').innerText()).toMatch(/Needed by\s+Pod plugins\/needs-the-secret/);
   expect(await page.getByRole('button', { name: /next step: goes on/ }).count()).toBe(1);
   expect(await page.locator('.answer .status').allInnerTexts()).toEqual([
-    ...['found', 'in the log, but no finding', 'not in this log'],
+    ...['found', 'in the log, but no finding', 'not found in this log'],
     ...['handled', 'not met, so nothing is proved'],
   ]);
 });
@@ -66,7 +66,7 @@ test("gives an incident's impact, with its rate drawn to scale and its unnamed c
   const impact = (await open(full)).locator('.impact.card').first();
   const text = (await impact.innerText()).replace(/\s+/g, ' ');
   expect(text).toContain('1,208 writes 64 refused 50 landed 11 lost 3 unknown');
-  expect(text).toMatch(/stopped at 07:05:53\. 86% of the writes came from load:first \(600\)/);
+  expect(text).toMatch(/stopped at 07:05:53\. Trigger 86% of the writes came from load:first \(600\)/);
   const { attempts } = full.incidents[0].impact.rate;
   const heights = (await boxesOf(impact.locator('.rate-bars .rate-writes'))).map(({ height }) => height);
   const shares = (values) => values.map((value) => Math.round((20 * value) / Math.max(...values)));
@@ -121,7 +121,7 @@ test('accounts for refusals, failed creates, ignores and what was read', async (
   const page = await open(report);
   const rowsOf = (name) => page.getByRole('group', { name }).locator('tbody tr').allInnerTexts();
   expect(await rowsOf('Refused writes')).toContain('quota conflict\t7\t3\t4\t0\t0\t0');
-  expect(await rowsOf('Creates that failed')).toEqual([expect.stringMatching(/403.*plugins\/denied/s)]);
+  expect(await rowsOf('Writes that failed')).toEqual([expect.stringMatching(/plugins\/denied.*403/s)]);
   expect(await rowsOf('Ignores')).toEqual([
     '1\tused\tnever\t1\tprovoked on purpose',
     '2\tunused\tnever\t0\tnever happens',

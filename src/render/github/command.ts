@@ -1,5 +1,5 @@
 import type { Severity } from '../../report/types.js';
-import { shorten, withoutRunnerCommands } from '../wording/lines.js';
+import { shorten, withoutRunnerCommands } from '../wording/safe-line.js';
 
 export interface Annotation {
   level: Severity | 'notice';

@@ -1,45 +1,45 @@
 import type { Report, Severity } from '../../report/types.js';
 import { count } from '../../text/counts.js';
-import {
-  answerLines,
-  coverageNoteLines,
-  gapLines,
-  impactLines,
-  noteLines,
-  stepLines,
-  undecidedLines,
-} from '../wording/ci-lines.js';
-import { Clock } from '../wording/clock.js';
-import { GAPS_TITLE, gapsByRemedy } from '../wording/coverage.js';
-import { decisiveStep, marksOf } from '../wording/findings.js';
-import { isKnown, isWhole, type NumberedIncident, narrowed, numberedIncidents } from '../wording/incidents.js';
-import { answersOf, faultLines } from '../wording/questions.js';
+import { type Blocks, flatten, paragraph, section, steps } from '../blocks.js';
+import { plainLines, VALUES_IN_A_LINE } from '../plain-lines.js';
+import { contextOf, type RenderContext } from '../render-context.js';
+import { faultsSection, goneSection, pastedSection } from '../sections/asked.js';
+import { findingNotes } from '../sections/finding-notes.js';
+import { impactBlocks } from '../sections/incident-size.js';
+import { blindSpotsOf, coverageBullet, gapsSection, undecidedNotes, warningsSection } from '../sections/log-limits.js';
+import { decisiveStep, marksOf } from '../wording/finding-phrases.js';
+import { isKnown, isWhole, type NumberedIncident, narrowed, numberedIncidents } from '../wording/numbered-incidents.js';
 import { type Annotation, workflowCommand } from './command.js';
 
 /** GitHub shows ten annotations of each level for a step, and drops the rest without a word. */
 const MOST_OF_A_LEVEL = 10;
 
-function incidentAnnotation(one: NumberedIncident, clock: Clock): Annotation {
+function incidentAnnotation(one: NumberedIncident, context: RenderContext): Annotation {
   const [lead, ...others] = one.findings;
   const proof = lead.timeline.filter((step) => step === decisiveStep(lead) || step.role === 'next-step');
   return {
     level: lead.severity,
     title: isWhole(one) ? one.incident.title : lead.title,
-    lines: [
-      `${lead.title} (${[lead.rule, lead.confidence, ...marksOf(lead)].join(', ')}).`,
-      lead.explanation,
-      ...proof.flatMap((step) => stepLines(step, clock)),
-      ...noteLines(lead, clock),
-      ...impactLines(one.incident.impact, clock),
-      ...(others.length > 0 ? [`This incident has ${count(others.length, 'more finding')}.`] : []),
-    ],
+    lines: plainLines(context, [
+      paragraph(`${lead.title} (${[lead.rule, lead.confidence, ...marksOf(lead)].join(', ')}).`),
+      paragraph(lead.explanation),
+      steps(proof),
+      findingNotes(context, lead, VALUES_IN_A_LINE),
+      one.incident.impact && impactBlocks(context, one.incident.impact, 'brief'),
+      others.length > 0 && paragraph(`This incident has ${count(others.length, 'more finding')}.`),
+    ]),
   };
 }
 
-function incidentAnnotations(incidents: NumberedIncident[], level: Severity, room: number, clock: Clock): Annotation[] {
+function incidentAnnotations(
+  incidents: NumberedIncident[],
+  level: Severity,
+  room: number,
+  context: RenderContext,
+): Annotation[] {
   const all = incidents.filter(({ findings: [lead] }) => lead.severity === level);
   const shown = all.length > room ? all.slice(0, room - 1) : all;
-  const annotations = shown.map((one) => incidentAnnotation(one, clock));
+  const annotations = shown.map((one) => incidentAnnotation(one, context));
   const cut = all.slice(shown.length);
   if (cut.length === 0) return annotations;
   const lines = [
@@ -49,44 +49,23 @@ function incidentAnnotations(incidents: NumberedIncident[], level: Severity, roo
   return [...annotations, { level, title: count(cut.length, 'more incident'), lines }];
 }
 
-/** Nothing, where there are no lines. */
-const annotation = (level: Annotation['level'], title: string, lines: string[]): Annotation[] =>
-  lines.length > 0 ? [{ level, title, lines }] : [];
-
 export function renderGithub(report: Report): string {
-  const { settings, summary, coverage, undecided, warnings = [] } = report;
-  const clock = new Clock(settings.timezone, summary);
+  const { summary, coverage, undecided } = report;
+  const context = contextOf(report, summary);
+  const annotate = (level: Annotation['level'], ...sections: Blocks[]): Annotation[] =>
+    flatten(sections).flatMap((block) =>
+      block.kind === 'section' ? [{ level, title: block.title, lines: plainLines(context, block) }] : [],
+    );
   const incidents = narrowed(numberedIncidents(report), (finding) => !isKnown(finding));
-  const doubts = [
-    ...annotation(
-      'warning',
-      GAPS_TITLE,
-      gapsByRemedy(coverage).flatMap(({ gaps, remedy }) => gapLines(gaps, remedy, clock)),
-    ),
-    ...annotation(
-      'warning',
-      'The audit log has blind spots',
-      coverage.notes.filter(({ blind }) => blind).flatMap(coverageNoteLines),
-    ),
-    ...annotation(
-      'warning',
-      'Check the options',
-      warnings.map(({ text }) => text),
-    ),
-  ];
+  const blindSpots = section('The audit log has blind spots', blindSpotsOf(coverage).map(coverageBullet));
+  const doubts = annotate('warning', gapsSection(context), blindSpots, warningsSection(report));
+  const verdict = section(report.tool.name, [paragraph(summary.verdict), faultsSection(context, report)]);
   const annotations = [
-    ...annotation('notice', report.tool.name, [summary.verdict, ...faultLines(report)]),
-    ...answersOf(report).flatMap(({ title, answers }) =>
-      annotation(
-        'notice',
-        title,
-        answers.flatMap((answer) => answerLines(answer, clock)),
-      ),
-    ),
-    ...annotation('error', 'The audit log is too partial to pass', undecided ? undecidedLines(undecided) : []),
-    ...incidentAnnotations(incidents, 'error', MOST_OF_A_LEVEL, clock),
+    ...annotate('notice', verdict, pastedSection(context, report), goneSection(context, report)),
+    ...annotate('error', undecided && section('The audit log is too partial to pass', undecidedNotes(undecided))),
+    ...incidentAnnotations(incidents, 'error', MOST_OF_A_LEVEL, context),
     ...doubts,
-    ...incidentAnnotations(incidents, 'warning', MOST_OF_A_LEVEL - doubts.length, clock),
+    ...incidentAnnotations(incidents, 'warning', MOST_OF_A_LEVEL - doubts.length, context),
   ];
   return `${annotations.map(workflowCommand).join('\n')}\n`;
 }

@@ -4,7 +4,7 @@ import { assetPath } from '../../audit/assets.js';
 import type { Report } from '../../report/types.js';
 import { count, digits } from '../../text/counts.js';
 import { inertJson, printable } from '../../text/escape.js';
-import { GAPS_TITLE } from '../wording/coverage.js';
+import { blindSpotsOf, GAPS_TITLE } from '../sections/log-limits.js';
 
 /**
  * Prow decodes entities once before it shows a page, and minified code such as `a&&lt(b)` holds one. The viewer has
@@ -36,8 +36,9 @@ function headlineOf({ summary, incidents, coverage }: Report): string {
   return `${coverage.complete === false ? `${GAPS_TITLE}. ` : ''}${count(incidents.length, 'incident')}, with ${found}, among ${read}.`;
 }
 
-function withoutScript({ summary, coverage: { notes, gaps = [] }, baseline }: Report): string {
-  const blindSpots = notes.filter(({ blind }) => blind).length;
+function withoutScript({ summary, coverage, baseline }: Report): string {
+  const { gaps = [] } = coverage;
+  const blindSpots = blindSpotsOf(coverage).length;
   const hidden = summary.ignored + summary.filtered;
   return [
     gaps.length > 0 && `It has ${count(gaps.length, 'gap')}, where records are missing.`,

@@ -2,21 +2,16 @@ import { groupBy } from '../../audit/collections.js';
 import { describeObject } from '../../audit/kinds.js';
 import type { Finding, IgnoredFinding, Impact, Report } from '../../report/types.js';
 import { count } from '../../text/counts.js';
-import {
-  answerLines,
-  coverageNoteLines,
-  gapLines,
-  impactLines,
-  noteLines,
-  stepLines,
-  undecidedLines,
-} from '../wording/ci-lines.js';
-import type { Clock } from '../wording/clock.js';
-import { gapsByRemedy } from '../wording/coverage.js';
-import { describeOmitted, marksOf } from '../wording/findings.js';
-import { isKnown } from '../wording/incidents.js';
-import { shorten } from '../wording/lines.js';
-import { type Answers, goneAnswers, pastedAnswers } from '../wording/questions.js';
+import { type Blocks, paragraph } from '../blocks.js';
+import { plainLines, VALUES_IN_A_LINE } from '../plain-lines.js';
+import type { RenderContext } from '../render-context.js';
+import { type Answer, answerBlocks, goneAnswers, pastedAnswers } from '../sections/asked.js';
+import { findingNotes, proofBlocks } from '../sections/finding-notes.js';
+import { impactBlocks } from '../sections/incident-size.js';
+import { blindSpotsOf, coverageBullet, gapsSection, undecidedNotes } from '../sections/log-limits.js';
+import { marksOf } from '../wording/finding-phrases.js';
+import { isKnown } from '../wording/numbered-incidents.js';
+import { shorten } from '../wording/safe-line.js';
 
 export interface TestCase {
   /** The rule, or the part of the report, such as "coverage". */
@@ -38,14 +33,13 @@ function nameOf({ rule, object, id }: Finding | IgnoredFinding): string {
   return `${rule}: ${shorten(describeObject(object), LONGEST_OBJECT)} [${id}]`;
 }
 
-function skipped(group: string, name: string, details: string[]): TestCase {
-  return { group, name, result: 'skipped', message: details[0] ?? '', details };
+function caseOf(result: TestCase['result'], group: string, name: string, details: string[] = []): TestCase {
+  return { group, name, result, message: details[0] ?? '', details };
 }
 
-export function findingCase(finding: Finding, impact: Impact | undefined, clock: Clock): TestCase {
+export function findingCase(finding: Finding, impact: Impact | undefined, context: RenderContext): TestCase {
   const { rule, severity, confidence, object, timeline } = finding;
   const message = `${finding.title} (${[severity, confidence, ...marksOf(finding)].join(', ')})`;
-  const omitted = describeOmitted(finding);
   return {
     group: rule,
     name: nameOf(finding),
@@ -57,74 +51,55 @@ export function findingCase(finding: Finding, impact: Impact | undefined, clock:
       ...(object.cluster ? [`Cluster: ${object.cluster}`] : []),
       finding.explanation,
       '',
-      `${clock.date(timeline[0]?.time ?? finding.firstSeen)}, ${clock.zone}`,
-      ...timeline.flatMap((step) => stepLines(step, clock)),
-      ...(omitted ? [`and ${omitted}`] : []),
+      `${context.clock.date(timeline[0]?.time ?? finding.firstSeen)}, ${context.clock.zone}`,
+      ...plainLines(context, proofBlocks(finding)),
       '',
-      ...noteLines(finding, clock),
-      ...impactLines(impact, clock),
+      ...plainLines(context, findingNotes(context, finding, VALUES_IN_A_LINE)),
+      ...plainLines(context, impact && impactBlocks(context, impact, 'brief')),
     ],
   };
 }
 
 /** One case for each rule, in place of its findings that there is no room for. */
 export function overflowCases(findings: readonly Finding[]): TestCase[] {
-  return [...groupBy(findings, ({ rule }) => rule)].map(([rule, cut]) => ({
-    ...skipped(rule, `${rule}: more findings`, [
+  return [...groupBy(findings, ({ rule }) => rule)].map(([rule, cut]) =>
+    caseOf(cut.some(fails) ? 'failure' : 'skipped', rule, `${rule}: more findings`, [
       `Cut for length: ${count(cut.length, 'more finding')}. See the JSON report.`,
     ]),
-    result: cut.some(fails) ? 'failure' : 'skipped',
-  }));
-}
-
-export function ignoredCases({ ignoredFindings = [] }: Report): TestCase[] {
-  return ignoredFindings.map((finding) =>
-    skipped(finding.rule, nameOf(finding), [`${finding.title} (ignored: ${finding.reason})`]),
   );
 }
 
-/** JUnit's error is a test that could not reach a result. */
-export function undecidedCases({ undecided }: Report): TestCase[] {
-  if (!undecided) return [];
-  return [{ ...skipped('coverage', 'coverage: undecided', undecidedLines(undecided)), result: 'error' }];
-}
-
 /** A rule passes only if it did not fire at all, on a log that could have shown it. */
-export function quietRuleCases({ rules, findings, ignoredFindings = [], undecided }: Report): TestCase[] {
+function quietRuleCases({ rules, findings, ignoredFindings = [], undecided }: Report): TestCase[] {
   const fired = new Set([...findings, ...ignoredFindings].map(({ rule }) => rule));
+  const details = undecided ? ['The log is too partial to pass.'] : [];
   return rules
     .filter(({ id }) => !fired.has(id))
-    .map(({ id }) => ({
-      ...skipped(id, `${id}: no findings reported`, undecided ? ['The log is too partial to pass.'] : []),
-      ...(!undecided && { result: 'passed' }),
-    }));
+    .map(({ id }) => caseOf(undecided ? 'skipped' : 'passed', id, `${id}: no findings reported`, details));
 }
 
-/** Only a fault that is shown to be handled passes. */
-export function answerCases(report: Report, clock: Clock): TestCase[] {
-  const casesOf = (group: string, { answers }: Answers) =>
-    answers.map(
-      (answer): TestCase => ({
-        ...skipped(group, `${group}: ${shorten(answer.subject, LONGEST_OBJECT)}`, answerLines(answer, clock)),
-        ...(answer.good && { result: 'passed' }),
-      }),
-    );
-  return [...casesOf('baseline', goneAnswers(report)), ...casesOf('error', pastedAnswers(report))];
-}
-
-export function coverageCases({ coverage, summary, warnings = [] }: Report, clock: Clock): TestCase[] {
-  const group = 'coverage';
-  const gaps = gapsByRemedy(coverage).flatMap((same) => gapLines(same.gaps, same.remedy, clock));
-  const cases = [
-    ...(gaps.length > 0 ? [skipped(group, 'coverage: partial log', [summary.verdict, ...gaps])] : []),
-    ...coverage.notes
-      .filter(({ blind }) => blind)
-      .map((note) => skipped(group, `coverage: ${note.id}`, coverageNoteLines(note))),
+/** Every case that is not that of a reported finding. */
+export function otherCases(report: Report, context: RenderContext): TestCase[] {
+  const { undecided, ignoredFindings = [], warnings = [] } = report;
+  const named = (result: TestCase['result'], group: string, name: string, blocks?: Blocks) =>
+    caseOf(result, group, `${group}: ${shorten(name, LONGEST_OBJECT)}`, plainLines(context, blocks));
+  const answerCase = (group: string, answer: Answer) =>
+    named(answer.good ? 'passed' : 'skipped', group, answer.subject, answerBlocks(context, answer));
+  const gaps = gapsSection(context);
+  const doubts = [
+    ...(gaps ? [named('skipped', 'coverage', 'partial log', [paragraph(report.summary.verdict), gaps])] : []),
+    ...blindSpotsOf(report.coverage).map((spot) => named('skipped', 'coverage', spot.id, coverageBullet(spot))),
   ];
   return [
-    ...(cases.length > 0
-      ? cases
-      : [{ group, name: 'coverage: no known blind spots', result: 'passed' as const, message: '', details: [] }]),
-    ...warnings.map(({ kind, text }) => skipped('warning', `warning: ${kind}`, [text])),
+    // JUnit's error is a test that could not reach a result.
+    ...(undecided ? [named('error', 'coverage', 'undecided', undecidedNotes(undecided))] : []),
+    ...ignoredFindings.map((one) =>
+      caseOf('skipped', one.rule, nameOf(one), [`${one.title} (ignored: ${one.reason})`]),
+    ),
+    ...goneAnswers(report).map((answer) => answerCase('baseline', answer)),
+    ...pastedAnswers(report).map((answer) => answerCase('error', answer)),
+    ...quietRuleCases(report),
+    ...(doubts.length > 0 ? doubts : [named('passed', 'coverage', 'no known blind spots')]),
+    ...warnings.map(({ kind, text }) => named('skipped', 'warning', kind, paragraph(text))),
   ];
 }

@@ -1,20 +1,12 @@
 import { groupsOf } from '../../audit/collections.js';
 import { compareText } from '../../audit/event.js';
 import type { Report } from '../../report/types.js';
-import { Clock } from '../wording/clock.js';
-import { newFirst } from '../wording/incidents.js';
-import { shorten } from '../wording/lines.js';
-import { faultLines } from '../wording/questions.js';
-import {
-  answerCases,
-  coverageCases,
-  findingCase,
-  ignoredCases,
-  overflowCases,
-  quietRuleCases,
-  type TestCase,
-  undecidedCases,
-} from './cases.js';
+import { plainLines } from '../plain-lines.js';
+import { contextOf, type RenderContext } from '../render-context.js';
+import { faultsSection } from '../sections/asked.js';
+import { newFirst } from '../wording/numbered-incidents.js';
+import { shorten } from '../wording/safe-line.js';
+import { findingCase, otherCases, overflowCases, type TestCase } from './cases.js';
 import { element, xmlText } from './xml.js';
 
 /** GitLab reads no file of 30 MB or more. */
@@ -39,13 +31,13 @@ function write({ group, name, result, message, details }: TestCase): Written {
 }
 
 /** Failures come first and known findings last, which is also the order in which they are kept. */
-function writeFindings({ findings, incidents }: Report, clock: Clock): Written[] {
+function writeFindings({ findings, incidents }: Report, context: RenderContext): Written[] {
   const impacts = new Map(incidents.map(({ id, impact }) => [id, impact]));
   const ranked = findings.toSorted((a, b) => newFirst(a, b) || compareText(a.severity, b.severity));
   const written: Written[] = [];
   let bytes = 0;
   for (const finding of ranked) {
-    const one = write(findingCase(finding, impacts.get(finding.incident), clock));
+    const one = write(findingCase(finding, impacts.get(finding.incident), context));
     bytes += Buffer.byteLength(one.xml);
     if (bytes > MOST_BYTES) break;
     written.push(one);
@@ -61,16 +53,11 @@ function withDistinctNames(cases: TestCase[]): TestCase[] {
 }
 
 export function renderJunit(report: Report): string {
-  const clock = new Clock(report.settings.timezone, report.summary);
-  const others = [
-    ...undecidedCases(report),
-    ...ignoredCases(report),
-    ...answerCases(report, clock),
-    ...quietRuleCases(report),
-    ...coverageCases(report, clock),
-  ];
-  const cases = [...writeFindings(report, clock), ...withDistinctNames(others).map(write)];
-  const overview = [report.summary.verdict, ...faultLines(report)].map(xmlText).join('\n');
+  const context = contextOf(report, report.summary);
+  const cases = [...writeFindings(report, context), ...withDistinctNames(otherCases(report, context)).map(write)];
+  const overview = [report.summary.verdict, ...plainLines(context, faultsSection(context, report))]
+    .map(xmlText)
+    .join('\n');
   const countOf = (wanted: TestCase['result']) => cases.filter(({ result }) => result === wanted).length;
   const totals = {
     name: 'kubemortem',

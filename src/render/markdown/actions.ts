@@ -1,61 +1,45 @@
 import { groupBy } from '../../audit/collections.js';
-import type { Advice, Finding, ReportClient } from '../../report/types.js';
+import type { Advice, Finding } from '../../report/types.js';
 import { listed } from '../../text/counts.js';
-import { adviceOf } from '../wording/findings.js';
-import type { NumberedIncident } from '../wording/incidents.js';
-import { nameClients } from './names.js';
-import { type NumberedFinding, numberedFindings } from './numbered.js';
-import { prose } from './text.js';
-import type { Listing, MarkdownWriter } from './writer.js';
+import { type Blocks, flatten, section } from '../blocks.js';
+import { list, type RenderContext } from '../render-context.js';
+import { adviceOf } from '../wording/finding-phrases.js';
+import type { NumberedFinding } from '../wording/numbered-incidents.js';
+import { describeClients } from '../wording/request-phrases.js';
 
-function task<Detail>(
-  out: MarkdownWriter,
-  findings: NumberedFinding[],
-  words: string,
-  details: Listing<Detail>,
-  lineOf: (detail: Detail) => string,
-): string {
-  const numbers = [...new Set(findings.map(({ number }) => String(number)))];
-  const [shown, cut] = out.fit(details);
-  const heading = `- [ ] **${numbers.length > 1 ? 'Incidents' : 'Incident'} ${listed(numbers, 10)}.** ${out.sentence(words)}`;
-  return [heading, ...shown.map(lineOf), cut].filter(Boolean).join('\n  - ');
+function task(findings: NumberedFinding[], words: string, details: Blocks): Blocks {
+  const numbers = [...new Set(findings.map(({ number }) => number))];
+  const label = `${numbers.length > 1 ? 'Incidents' : 'Incident'} ${listed(numbers, 10)}.`;
+  return { kind: 'bullet', marker: 'task', label, text: words, blocks: flatten(details) };
 }
 
-/** One task for each wording of the advice, with every command that goes with it. */
-function writeCommandTasks(
-  out: MarkdownWriter,
-  title: string,
-  findings: NumberedFinding[],
-  pick: (finding: Finding) => Advice | undefined,
-): void {
-  const advised = findings.filter(({ finding }) => pick(finding));
-  if (advised.length === 0) return;
-  const tasks = [...groupBy(advised, ({ finding }) => pick(finding)?.text ?? '')];
-  out.add(`### ${title}`);
-  out.list({ items: tasks, most: 50, noun: 'action' }, ([words, same]) => {
-    const commands = new Set(same.flatMap(({ finding }) => pick(finding)?.command ?? []));
-    return task(out, same, words, { items: [...commands], most: 25, noun: 'command' }, (command) =>
-      out.command(command),
-    );
-  });
-}
+export function actionsSection(context: RenderContext, findings: NumberedFinding[]): Blocks {
+  /** One task for each wording of the advice, with every command that goes with it. */
+  function commandTasks(pick: (finding: Finding) => Advice | undefined): Blocks {
+    const advised = findings.filter(({ finding }) => pick(finding));
+    const tasks = [...groupBy(advised, ({ finding }) => pick(finding)?.text ?? '')];
+    return list(context, tasks, 50, 'action', ([words, same]) => {
+      const commands = [...new Set(same.flatMap(({ finding }) => pick(finding)?.command ?? []))];
+      const bullets = list(context, commands, 25, 'command', (code) => ({ kind: 'bullet', text: { code } }));
+      return task(same, words, bullets);
+    });
+  }
 
-function fixTask(out: MarkdownWriter, words: string, findings: NumberedFinding[]): string {
-  const additions = groupBy(
-    findings.flatMap(({ finding }) => adviceOf(finding).forClients),
-    ({ text }) => text,
-  );
-  const lineOf = ([text, same]: [string, { clients: ReportClient[] }[]]) =>
-    `For ${nameClients(same.flatMap(({ clients }) => clients))}: ${prose(text)}`;
-  return task(out, findings, words, { items: [...additions], most: 10, noun: 'client' }, lineOf);
-}
+  function fixTask([words, same]: [string, NumberedFinding[]]): Blocks {
+    const additions = same.flatMap(({ finding }) => adviceOf(finding).forClients);
+    const bullets = list(context, [...groupBy(additions, ({ text }) => text)], 10, 'client', ([text, alike]) => ({
+      kind: 'bullet',
+      text: [`For ${describeClients(alike.flatMap(({ clients }) => clients))}:`, text],
+    }));
+    return task(same, words, bullets);
+  }
 
-export function writeActions(out: MarkdownWriter, incidents: NumberedIncident[]): void {
-  const findings = numberedFindings(incidents);
+  const settling = commandTasks(({ settle }) => settle);
+  const repairs = commandTasks((finding) => adviceOf(finding).now);
   const fixes = [...groupBy(findings, ({ finding }) => adviceOf(finding).fix)];
-  out.add('## Action items');
-  writeCommandTasks(out, 'To settle what this log leaves open', findings, ({ settle }) => settle);
-  writeCommandTasks(out, 'Now', findings, (finding) => adviceOf(finding).now);
-  out.add('### So that it does not happen again');
-  out.list({ items: fixes, most: 25, noun: 'action' }, ([words, same]) => fixTask(out, words, same));
+  return section('Action items', [
+    section('To settle what this log leaves open', settling),
+    section('Now', repairs),
+    section('So that it does not happen again', list(context, fixes, 25, 'action', fixTask)),
+  ]);
 }

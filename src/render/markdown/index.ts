@@ -1,38 +1,66 @@
 import type { Report } from '../../report/types.js';
-import { type NumberedIncident, numberedIncidents } from '../wording/incidents.js';
-import { writeActions } from './actions.js';
-import { writeCauses } from './causes.js';
-import { writeLimits, writeMethod } from './coverage.js';
-import { writeImpact } from './impact.js';
-import { writeAnswers } from './questions.js';
-import { writeSummary } from './summary.js';
-import { writeTimeline } from './timeline.js';
-import { writeTrigger } from './trigger.js';
-import { MarkdownWriter } from './writer.js';
+import { count } from '../../text/counts.js';
+import { type Blocks, paragraph, section } from '../blocks.js';
+import { contextOf, type RenderContext } from '../render-context.js';
+import { goneSection, pastedSection } from '../sections/asked.js';
+import { ignoresTable, refusalsTable } from '../sections/count-tables.js';
+import { limitsOfLog, sourcesTable } from '../sections/log-limits.js';
+import { timelineSection } from '../sections/milestones.js';
+import { type NumberedIncident, numberedFindings, numberedIncidents } from '../wording/numbered-incidents.js';
+import { actionsSection } from './actions.js';
+import { causesSection } from './causes.js';
+import { PortableNames } from './local-paths.js';
+import { impactSection, triggerSection } from './losses.js';
+import { writeMarkdown } from './markdown-writer.js';
+import { summarySection } from './summary.js';
 
 /** GitHub drops a step summary of over 1 MiB whole. */
 const MOST_BYTES = 1_000_000;
 
-function write(out: MarkdownWriter, incidents: NumberedIncident[]): string {
-  writeSummary(out, incidents);
-  writeAnswers(out, incidents);
-  writeImpact(out, incidents);
-  if (incidents.length > 0) {
-    writeTrigger(out, incidents);
-    writeTimeline(out, incidents);
-    writeCauses(out, incidents);
-    writeActions(out, incidents);
-  }
-  writeLimits(out);
-  writeMethod(out);
-  return out.toString();
+function postMortem(context: RenderContext, report: Report, incidents: NumberedIncident[]): Blocks {
+  const { tool, settings, summary } = report;
+  return section('Lost writes in the Kubernetes audit log', [
+    summarySection(context, report, incidents),
+    pastedSection(context, report),
+    goneSection(context, report),
+    impactSection(context, report, incidents),
+    incidents.length > 0 && [
+      triggerSection(context, incidents),
+      timelineSection(context, report, incidents),
+      causesSection(context, incidents),
+      actionsSection(context, numberedFindings(incidents)),
+    ],
+    section('What the log could not show', [
+      paragraph(
+        'An audit log shows what the server answered and what each client sent next, never what a client believed.',
+      ),
+      limitsOfLog(context),
+    ]),
+    section('Method', [
+      paragraph(
+        `Read by ${tool.name} ${tool.version}, which took a client to have stopped after ${settings.windowSeconds} s of silence.`,
+      ),
+      sourcesTable(context),
+      refusalsTable(report),
+      summary.filtered > 0 && paragraph(`Filters left out ${count(summary.filtered, 'finding')}.`),
+      ignoresTable(report),
+    ]),
+  ]);
 }
 
 export function renderMarkdown(report: Report): string {
   const incidents = numberedIncidents(report);
+  const numbers = new Map(numberedFindings(incidents).map(({ number, finding }) => [finding.id, number]));
+  const files = new PortableNames(report);
   // Every list shrinks together, so that no section is lost. This ends, because one item of each always fits.
   for (let share = 1; ; share /= 4) {
-    const markdown = write(new MarkdownWriter(report, share), incidents);
+    const context: RenderContext = {
+      ...contextOf(report, report.summary),
+      nameFile: (path) => files.name(path),
+      nameIncident: (id) => numbers.get(id),
+      limit: (most) => Math.ceil(most * share),
+    };
+    const markdown = writeMarkdown(context, postMortem(context, report, incidents), (text) => files.within(text));
     if (Buffer.byteLength(markdown) <= MOST_BYTES) return markdown;
   }
 }

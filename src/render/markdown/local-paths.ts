@@ -1,7 +1,5 @@
 import { groupBy } from '../../audit/collections.js';
-import type { Report, Source } from '../../report/types.js';
-import type { FileNaming } from '../wording/files.js';
-import { placeOf } from '../wording/requests.js';
+import type { Report } from '../../report/types.js';
 
 const SEPARATOR = /[/\\]/;
 
@@ -24,7 +22,7 @@ function shortNames(paths: readonly string[]): Map<string, string> {
 }
 
 /** A post-mortem is read on other machines, where the folders of this one mean nothing and may name a person. */
-export class PortableNames implements FileNaming {
+export class PortableNames {
   readonly #names: Map<string, string>;
 
   constructor({ coverage: { sources, passedOver, gaps = [] }, runs = [] }: Report) {
@@ -34,10 +32,6 @@ export class PortableNames implements FileNaming {
 
   name(path: string): string {
     return this.#names.get(path) ?? path.split(SEPARATOR).at(-1) ?? path;
-  }
-
-  place(source: Source): string {
-    return placeOf({ ...source, file: this.name(source.file) });
   }
 
   /** For a sentence or a command that may quote a path. */

@@ -1,4 +1,4 @@
-import { shorten } from '../wording/lines.js';
+import { shorten } from '../wording/safe-line.js';
 
 const LONGEST_LABEL = 120;
 const LINE_WIDTH = 44;

@@ -4,7 +4,7 @@ import { compareText } from '../../audit/event.js';
 import type { Finding, ReportClient, Step } from '../../report/types.js';
 import { count } from '../../text/counts.js';
 import { describeDuration, fromTimestamp } from '../../text/time.js';
-import { answerOf, requestOf } from '../wording/requests.js';
+import { requestOf, responseOf } from '../wording/request-phrases.js';
 import { label } from './mermaid-text.js';
 
 /** More would be too tall to take in, and with long names too long for Mermaid's limit of 50,000 characters. */
@@ -51,7 +51,7 @@ function arrowsOf(steps: readonly Step[], idOf: (client: ReportClient) => string
     const elapsed = fromTimestamp(time) - origin;
     const request = `${tag}${elapsed > 0 ? `+${describeDuration(elapsed)}: ` : ''}${requestOf(step)}`;
     const wrong = role === 'wrong-step' || role === 'next-step';
-    const answer = `${tag}${answerOf(step)}${wrong ? '' : `: ${note}`}`;
+    const answer = `${tag}${responseOf(step)}${wrong ? '' : `: ${note}`}`;
     return [
       { time, line: `${idOf(client)}->>${SERVER}: ${label(request)}` },
       { time: end, line: `${SERVER}${role === 'refusal' ? '--x' : '-->>'}${idOf(client)}: ${label(answer)}` },

@@ -1,66 +1,47 @@
 import { groupBy } from '../../audit/collections.js';
-import type { Finding } from '../../report/types.js';
+import type { Report } from '../../report/types.js';
 import { count, digits, listed } from '../../text/counts.js';
-import { describeDuration, fromTimestamp } from '../../text/time.js';
-import { describeGap, GAPS_TITLE, gapsByRemedy } from '../wording/coverage.js';
-import { CONFIDENCES } from '../wording/findings.js';
-import type { NumberedIncident } from '../wording/incidents.js';
-import { faultsTable, runsTable } from '../wording/questions.js';
-import { code, prose } from './text.js';
-import type { MarkdownWriter } from './writer.js';
+import { type Blocks, paragraph, section } from '../blocks.js';
+import { list, type RenderContext } from '../render-context.js';
+import { faultsTable, runsTable } from '../sections/asked.js';
+import { gapsSection, warningsSection } from '../sections/log-limits.js';
+import { CONFIDENCES, marksOf } from '../wording/finding-phrases.js';
+import { durationOf } from '../wording/impact-phrases.js';
+import type { NumberedIncident } from '../wording/numbered-incidents.js';
 
-/** "confirmed", or "8 confirmed, 3 likely" */
-function confidenceOf(findings: Finding[]): string {
-  const levels = [...groupBy(findings, ({ confidence }) => confidence)];
-  return levels.map(([level, { length }]) => (levels.length > 1 ? `${digits(length)} ${level}` : level)).join(', ');
-}
-
-function writeScope(out: MarkdownWriter): void {
-  const { summary, settings, coverage } = out.report;
-  const length = describeDuration(fromTimestamp(summary.end) - fromTimestamp(summary.start));
-  const lines = [
-    coverage.clusters.length > 1 && `**Clusters:** ${listed(coverage.clusters.slice(0, 50).map(code), 10)}`,
-    coverage.clusters.length === 1 && `**Cluster:** ${coverage.clusters.map(code)}`,
-    coverage.clusters.length === 0 && '**Cluster:** not named in the log',
-    `**Time span:** ${out.clock.span(summary.start, summary.end)} (${length}). All times are in ${prose(out.clock.zone)}.`,
-    `**Log:** ${count(summary.records, 'audit record')}, with ${count(summary.refusedWrites, 'refused write')}.` +
-      (settings.redacted ? ' User names, pod names, IPs and cluster names are aliases.' : ''),
+function scopeBullets({ clock }: RenderContext, { summary, settings, coverage: { clusters } }: Report): Blocks {
+  const bullet = (label: string, text: string): Blocks => ({ kind: 'bullet', label, text });
+  const aliases = settings.redacted ? ' User names, pod names, IPs and cluster names are aliases.' : '';
+  return [
+    bullet(clusters.length > 1 ? 'Clusters:' : 'Cluster:', listed(clusters, 10) || 'not named in the log'),
+    bullet(
+      'Time span:',
+      `${clock.span(summary.start, summary.end)} (${durationOf(summary)}). All times are in ${clock.zone}.`,
+    ),
+    bullet(
+      'Log:',
+      `${count(summary.records, 'audit record')}, with ${count(summary.refusedWrites, 'refused write')}.${aliases}`,
+    ),
   ];
-  out.add(lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n'));
 }
 
-function writeGaps(out: MarkdownWriter): void {
-  const remedies = gapsByRemedy(out.report.coverage);
-  if (remedies.length > 0) out.add(`### ${GAPS_TITLE}`);
-  out.each({ items: remedies, most: 10, noun: 'gap' }, ({ gaps, remedy }) => {
-    out.list(
-      { items: gaps, most: 10, noun: 'gap' },
-      (gap) => `- ${out.sentence(describeGap(gap, out.clock, out.files))}`,
-    );
-    out.add(`**Remedy:** ${out.advice(remedy)}`);
-  });
+function incidentBullet({ number, incident, findings }: NumberedIncident): Blocks {
+  const levels = [...groupBy(findings, ({ confidence }) => confidence)];
+  const confidences = levels.map(([level, { length }]) => (levels.length > 1 ? `${digits(length)} ${level}` : level));
+  const strong = `(${[...confidences, ...marksOf(findings[0])].join(', ')})`;
+  return { kind: 'bullet', marker: number, text: [incident.title, { strong }] };
 }
 
-function incidentLine(out: MarkdownWriter, { number, incident, findings }: NumberedIncident): string {
-  return `${number}. ${prose(incident.title)} (**${[confidenceOf(findings), ...out.marks(findings[0])].join(', ')}**).`;
-}
-
-export function writeSummary(out: MarkdownWriter, incidents: NumberedIncident[]): void {
-  const { report } = out;
-  const { summary, findings, warnings = [] } = report;
-  const nameOf = (run: string) => out.files.name(run);
-  out.add('# Lost writes in the Kubernetes audit log');
-  out.add('## Summary');
-  out.add(`**${out.sentence(summary.verdict)}**`);
-  out.plainTable(faultsTable(report, nameOf), 100);
-  out.plainTable(runsTable(report, nameOf), 100);
-  writeScope(out);
-  out.each({ items: warnings, most: 10, noun: 'warning' }, ({ text }) =>
-    out.add(`> **Warning:** ${out.sentence(text)}`),
-  );
-  writeGaps(out);
-  if (incidents.length > 0) out.add('### Incidents');
-  out.list({ items: incidents, most: 50, noun: 'incident' }, (one) => incidentLine(out, one));
-  const used = Object.entries(CONFIDENCES).filter(([level]) => findings.some(({ confidence }) => confidence === level));
-  out.add(used.map(([level, meaning]) => `A finding is *${level}* when ${meaning}.`).join(' '));
+export function summarySection(context: RenderContext, report: Report, incidents: NumberedIncident[]): Blocks {
+  const used = Object.entries(CONFIDENCES).filter(([level]) => report.findings.some((one) => one.confidence === level));
+  return section('Summary', [
+    paragraph({ strong: report.summary.verdict }),
+    faultsTable(context, report),
+    runsTable(context, report),
+    scopeBullets(context, report),
+    warningsSection(report),
+    gapsSection(context),
+    section('Incidents', list(context, incidents, 50, 'incident', incidentBullet)),
+    paragraph(used.flatMap(([level, meaning]) => ['A finding is', { strong: level }, `when ${meaning}.`])),
+  ]);
 }

@@ -44,6 +44,11 @@ export class Clock {
     return this.#oneDay ? '' : `${this.date(timestamp)} `;
   }
 
+  /** To the millisecond, within the log. */
+  dayAndTime(timestamp: string): string {
+    return this.dayOf(timestamp) + this.time(timestamp);
+  }
+
   /** To the second, within the log. */
   moment(timestamp: string): string {
     return this.dayOf(timestamp) + this.second(timestamp);

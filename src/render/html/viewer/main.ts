@@ -1,6 +1,6 @@
 import type { Report } from '../../../report/types.js';
 import { count } from '../../../text/counts.js';
-import { describeClusters } from '../../wording/coverage.js';
+import { describeClusters } from '../../sections/log-limits.js';
 import { fill } from './element.js';
 import { pageOf } from './page.js';
 import { printWhole } from './paper.js';

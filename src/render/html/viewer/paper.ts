@@ -1,8 +1,8 @@
 import { element, fill } from './element.js';
 import type { Filter } from './filter.js';
 import type { Page } from './page.js';
-import { incidentsHeading, reportContent } from './sections/content.js';
-import { pageHeader } from './sections/page-header.js';
+import { incidentsHeading, reportContent } from './views/content.js';
+import { pageHeader } from './views/page-header.js';
 
 /** Builds the whole report for printing beside the screen's, which so keeps what is open and where it is scrolled to. */
 export function printWhole(root: HTMLElement, page: Page, currentFilter: () => Filter): void {

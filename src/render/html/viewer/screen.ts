@@ -3,9 +3,9 @@ import { element, fill } from './element.js';
 import { type Filter, fits } from './filter.js';
 import { copyLinkButton } from './links.js';
 import type { Page } from './page.js';
-import { incidentsHeading, type ReportContent, reportContent } from './sections/content.js';
-import { FilterControls } from './sections/filter-controls.js';
-import { pageHeader, themeSwitch } from './sections/page-header.js';
+import { incidentsHeading, type ReportContent, reportContent } from './views/content.js';
+import { FilterControls } from './views/filter-controls.js';
+import { pageHeader, themeSwitch } from './views/page-header.js';
 
 const isOnScreen = (node: Element) => {
   const { top, bottom } = node.getBoundingClientRect();

@@ -1,4 +1,4 @@
-import { answerOf, describeClient, verbOf } from '../../../wording/requests.js';
+import { describeClient, responseOf, verbOf } from '../../../wording/request-phrases.js';
 import { button, element } from '../element.js';
 import type { Lane, Request } from './lanes.js';
 import { captionOf, type Layout } from './layout.js';
@@ -16,7 +16,7 @@ function requestButton(request: Request, until: number, { detail, scale }: Layou
   const headline = [element('span', 'ordinal', String(index + 1)), `${verb} `, element('b', '', answer)];
   const content = [element('span', 'headline', headline), bar, note && element('span', 'note', note)];
   const node = button(`request ${step.role}`, content, () => onSelect(index));
-  const description = `${describeClient(step.client)} ${verbOf(step)} ${answerOf(step)}`;
+  const description = `${describeClient(step.client)} ${verbOf(step)} ${responseOf(step)}`;
   node.title = `${index + 1}. ${description}, ${ROLES[step.role].name}: ${step.note}`;
   node.setAttribute('aria-label', node.title);
   return place(node, scale, start, until);

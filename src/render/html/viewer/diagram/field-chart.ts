@@ -3,8 +3,7 @@ import type { FieldHistory, ShownValue } from '../../../../report/types.js';
 import { listed } from '../../../../text/counts.js';
 import { describeDuration, fromTimestamp } from '../../../../text/time.js';
 import type { Clock } from '../../../wording/clock.js';
-import { describeValue } from '../../../wording/fields.js';
-import { describeClient } from '../../../wording/requests.js';
+import { describeClient, describeValue } from '../../../wording/request-phrases.js';
 import { element } from '../element.js';
 
 /** More columns would leave no room for their times. The table has every value. */

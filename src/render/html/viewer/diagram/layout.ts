@@ -1,6 +1,6 @@
 import type { Finding, StateSpan, Step } from '../../../../report/types.js';
 import { fromTimestamp } from '../../../../text/time.js';
-import { answerOf, verbOf } from '../../../wording/requests.js';
+import { responseOf, verbOf } from '../../../wording/request-phrases.js';
 import { type Interval, type Lane, lanesOf, type Request, requestsOf } from './lanes.js';
 import { type Room, type Scale, scaleOf } from './scale.js';
 import { textWidth } from './text-width.js';
@@ -29,7 +29,7 @@ const WIDEST_LABEL = 230;
 export function captionOf(step: Step, detail: Detail): { verb: string; answer: string; note: string } {
   if (detail === 'numbers') return { verb: '', answer: '', note: '' };
   if (detail === 'brief') return { verb: step.verb, answer: String(step.code), note: '' };
-  return { verb: verbOf(step), answer: detail === 'codes' ? String(step.code) : answerOf(step), note: step.note };
+  return { verb: verbOf(step), answer: detail === 'codes' ? String(step.code) : responseOf(step), note: step.note };
 }
 
 function labelWidth(step: Step, detail: Detail): number {

@@ -1,7 +1,7 @@
 import type { Impact } from '../../../../report/types.js';
 import { fromTimestamp, SECOND, toTimestamp } from '../../../../text/time.js';
 import type { Clock } from '../../../wording/clock.js';
-import { describePeak, describeRateAt, describeStepLength, type Rate } from '../../../wording/impact.js';
+import { describePeak, describeRateAt, describeStepLength, type Rate } from '../../../wording/impact-phrases.js';
 import { element } from '../element.js';
 
 /** A bar for the writes of each step of time, with the refused ones at its foot. */
@@ -32,6 +32,5 @@ export function rateChart(impact: Impact, rate: Rate, clock: Clock): HTMLElement
       key('rate-refused', 'refused'),
       element('span', '', clock.moment(impact.end)),
     ),
-    element('figcaption', '', peak),
   );
 }

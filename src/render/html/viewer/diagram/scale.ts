@@ -15,36 +15,38 @@ export interface Scale {
 }
 
 /** The time between two neighbouring moments. */
-interface Gap extends Interval {
+interface Segment extends Interval {
   cut: boolean;
   /** Its share of any spare width. */
   weight: number;
 }
 
 /** Keeps any two moments visibly apart, and so their order. */
-const NARROWEST_GAP = 5;
+const NARROWEST_SEGMENT = 5;
 const NARROWEST_CUT = 40;
 /** A lone request across the whole page would look slow. */
 const MOST_STRETCH = 480;
 const SEARCH_STEPS = 16;
 
-function gapsOf(moments: readonly number[], requests: readonly Interval[]): Gap[] {
+function segmentsOf(moments: readonly number[], requests: readonly Interval[]): Segment[] {
   const longest = Math.max(...requests.map(({ start, end }) => end - start));
   const wait = longest > 0 ? Math.min(Math.max(4 * longest, 50 * MILLISECOND), 5 * SECOND) : SECOND;
-  const gaps = moments.slice(1).map((end, at) => {
+  const segments = moments.slice(1).map((end, at) => {
     const start = moments[at] as number;
     const idle = !requests.some((request) => request.start < end && request.end > start);
-    // A root keeps the longer of two gaps the wider, without letting it crowd out the shorter.
+    // A root keeps the longer of two segments the wider, without letting it crowd out the shorter.
     return { start, end, cut: idle && end - start >= wait, weight: (end - start) ** 0.6 };
   });
-  const heaviest = Math.max(1, ...gaps.filter(({ cut }) => !cut).map(({ weight }) => weight));
-  return gaps.map((gap) => ({ ...gap, weight: gap.cut ? 1 : gap.weight / heaviest }));
+  const heaviest = Math.max(1, ...segments.filter(({ cut }) => !cut).map(({ weight }) => weight));
+  return segments.map((segment) => ({ ...segment, weight: segment.cut ? 1 : segment.weight / heaviest }));
 }
 
-function positionsOf(gaps: readonly Gap[], rooms: readonly Room[], stretch: number): number[] {
-  const widths = gaps.map(({ cut, weight }) => (cut ? NARROWEST_CUT : NARROWEST_GAP) + weight * stretch);
+function positionsOf(segments: readonly Segment[], rooms: readonly Room[], stretch: number): number[] {
+  const widths = segments.map(({ cut, weight }) => (cut ? NARROWEST_CUT : NARROWEST_SEGMENT) + weight * stretch);
   for (const { start, end, pixels } of rooms) {
-    const within = gaps.flatMap((gap, at) => (gap.start >= start && gap.end <= end ? [{ ...gap, at }] : []));
+    const within = segments.flatMap((segment, at) =>
+      segment.start >= start && segment.end <= end ? [{ ...segment, at }] : [],
+    );
     const lacking = pixels - within.reduce((sum, { at }) => sum + (widths[at] as number), 0);
     if (lacking <= 0) continue;
     const total = within.reduce((sum, { weight }) => sum + weight, 0);
@@ -61,12 +63,12 @@ function positionsOf(gaps: readonly Gap[], rooms: readonly Room[], stretch: numb
 export function scaleOf(requests: readonly Interval[], rooms: readonly Room[], width: number): Scale {
   const times = [...requests, ...rooms].flatMap(({ start, end }) => [start, end]).filter(Number.isFinite);
   const moments = [...new Set(times)].sort((a, b) => a - b);
-  const gaps = gapsOf(moments, requests);
+  const segments = segmentsOf(moments, requests);
   // Meeting the short rooms first often meets the long ones for nothing.
   const inner = rooms.filter(({ end }) => end < Infinity).sort((a, b) => a.end - a.start - (b.end - b.start));
   const atEdge = rooms.filter(({ end }) => end === Infinity);
   const stretched = (stretch: number) => {
-    const positions = positionsOf(gaps, inner, stretch);
+    const positions = positionsOf(segments, inner, stretch);
     const x = (time: number) => positions[moments.indexOf(time)] ?? 0;
     return { x, width: Math.max(...positions, ...atEdge.map(({ start, pixels }) => x(start) + pixels)) };
   };
@@ -78,5 +80,9 @@ export function scaleOf(requests: readonly Interval[], rooms: readonly Room[], w
   }
   const best = stretched(fits);
   const edge = Math.max(width, best.width);
-  return { x: (time) => (time === Infinity ? edge : best.x(time)), width: edge, cuts: gaps.filter(({ cut }) => cut) };
+  return {
+    x: (time) => (time === Infinity ? edge : best.x(time)),
+    width: edge,
+    cuts: segments.filter(({ cut }) => cut),
+  };
 }

@@ -1,0 +1,62 @@
+import type { Finding } from '../../../../report/types.js';
+import { titled } from '../../../blocks.js';
+import { faultsTable, goneSection, pastedSection, runsTable } from '../../../sections/asked.js';
+import { wholeLogTables } from '../../../sections/count-tables.js';
+import { coverageSection } from '../../../sections/log-limits.js';
+import { narrowed } from '../../../wording/numbered-incidents.js';
+import { type Content, element, focusOn } from '../element.js';
+import { type Filter, fits, termsOf } from '../filter.js';
+import { type Page, pageSize } from '../page.js';
+import { show } from '../page-writer.js';
+import { PagedList } from '../paged-list.js';
+import { incidentView } from './incident-view.js';
+import { overview } from './overview.js';
+import { verdict } from './verdict-view.js';
+
+const INCIDENTS_PER_PAGE = 20;
+
+/** The report under one filter, in two parts, between which stands the heading that holds the filter's controls. */
+export interface ReportContent {
+  opening: Content;
+  body: Content;
+  open(finding: Finding): void;
+}
+
+export function incidentsHeading(controls?: HTMLElement): HTMLElement {
+  return element('div', 'section-heading', element('h2', '', 'Incidents'), controls);
+}
+
+function footer({ report: { tool, settings }, clock }: Page): HTMLElement {
+  const window = `An episode ends after ${settings.windowSeconds} s of silence.`;
+  return element('footer', '', `${tool.name} ${tool.version}. Times are in ${clock.zone}. ${window}`);
+}
+
+export function reportContent(page: Page, filter: Filter): ReportContent {
+  const { report } = page;
+  const filtered = termsOf(filter).length > 0;
+  const shown = narrowed(page.incidents, (finding) => fits(finding, filter));
+  const list = element('div', '');
+  const views = new PagedList(list, shown, pageSize(page, INCIDENTS_PER_PAGE), (one) => incidentView(page, one));
+  return {
+    opening: [
+      verdict(page, filter, shown),
+      show(page, titled(faultsTable(page, report)), titled(runsTable(page, report)), pastedSection(page, report)),
+    ],
+    body: [
+      shown.length > 0 && [overview(page, shown), list, views.more],
+      shown.length === 0 && filtered && element('p', 'card empty', 'No finding fits all of these filters.'),
+      show(page, goneSection(page, report), !filtered && wholeLogTables(page, report)),
+      filtered && element('p', 'lead', 'The tables of refused writes count the whole log, so a filter hides them.'),
+      show(page, coverageSection(page)),
+      footer(page),
+    ],
+    open(finding) {
+      const owner = shown.find(({ findings }) => findings.includes(finding));
+      if (!owner) return;
+      const view = views.reveal(owner);
+      const node = view.open(finding);
+      (finding === owner.findings[0] ? view.node : node).scrollIntoView();
+      focusOn(node, 'nearest');
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import { sameObject } from '../../audit/object.js';
+import { count, digits } from '../../text/counts.js';
+import { type Block, type Blocks, flatten, type Inline, type StepsBlock, spansOf, table } from '../blocks.js';
+import { placeIn, type RenderContext } from '../render-context.js';
+import { describeStepLength, sparkline } from '../wording/impact-phrases.js';
+import { describeChanges, describeClient, requestOf, responseOf, verbOf } from '../wording/request-phrases.js';
+import { literal, prose, tableRow, yamlBlock } from './inline.js';
+import { sequenceDiagram } from './mermaid.js';
+
+/** `prose` never starts this way, so only a bullet does. */
+const LIST_ITEM = /^(?:-|\d+\.) /;
+
+function requestsTable(context: RenderContext, { steps, about }: StepsBlock): Blocks {
+  const rows = steps.map((step) => {
+    const note = [step.note, ...describeChanges(step)].join('; ');
+    return [
+      context.clock.dayAndTime(step.time),
+      describeClient(step.client),
+      about && sameObject(step.object, about) ? verbOf(step) : requestOf(step),
+      responseOf(step),
+      step.role === 'wrong-step' || step.role === 'next-step' ? { strong: note } : note,
+      { code: placeIn(context, step.source) },
+      { code: step.auditID },
+    ];
+  });
+  const head = ['Time', 'Client', 'Request', 'Answer', 'What it shows', 'File and line', 'Audit ID'];
+  return table({ title: 'Requests', head, rows, most: 30, noun: 'request' });
+}
+
+const cutNotice = (cut: number, noun: string) =>
+  cut > 0 ? `*Cut for length: ${count(cut, `more ${noun}`)}. See the JSON report.*` : '';
+
+/** Items of a list go on consecutive lines, and anything else after a blank one. */
+function joined(parts: string[]): string {
+  const separatorAt = (at: number) =>
+    parts.slice(at - 1, at + 1).every((part) => LIST_ITEM.test(part)) ? '\n' : '\n\n';
+  return parts.map((part, at) => (at > 0 ? separatorAt(at) : '') + part).join('');
+}
+
+/** `withoutFolders` takes this machine's folders out of text that may quote a path. */
+export function writeMarkdown(
+  context: RenderContext,
+  content: Blocks,
+  withoutFolders: (text: string) => string,
+): string {
+  function inline(text: Inline): string {
+    const spans = spansOf(text).map((span) => {
+      if (typeof span === 'string') return prose(withoutFolders(span));
+      return 'code' in span ? literal(withoutFolders(span.code)) : `**${inline(span.strong)}**`;
+    });
+    return spans.join(' ');
+  }
+
+  function partsOf(blocks: Blocks, depth: number): string[] {
+    return flatten(blocks)
+      .flatMap((block) => write(block, depth))
+      .filter(Boolean);
+  }
+
+  function write(block: Block, depth: number): string | string[] {
+    switch (block.kind) {
+      case 'section':
+        return [`${'#'.repeat(depth)} ${inline(block.title)}`, ...partsOf(block.blocks, depth + 1)];
+      case 'fold':
+        return [`${inline(block.title)}:`, ...partsOf(block.blocks, depth)];
+      case 'list':
+        return [...partsOf(block.items, depth), cutNotice(block.omitted, block.noun)];
+      case 'paragraph':
+        return inline(block.text);
+      case 'bullet': {
+        const marker = block.marker === 'task' ? '- [ ]' : block.marker ? `${block.marker}.` : '-';
+        const label = block.label ? `**${inline(block.label)}** ` : '';
+        const nested = joined(partsOf(block.blocks, depth)).replace(/^(?=.)/gm, '  ');
+        return `${marker} ${label}${inline(block.text)}${nested && `\n${nested}`}`;
+      }
+      case 'note':
+        return `${block.caution ? '> ' : ''}${inline([{ strong: `${block.label}:` }, block.text])}`;
+      case 'advice':
+        return inline([{ strong: `${block.label}:` }, block.text, block.command ? { code: block.command } : '']);
+      case 'yaml':
+        return yamlBlock(block.lines);
+      case 'answer':
+        return `${inline(block.subject)}: **${inline(block.status)}**. ${inline(block.explanation)}`;
+      case 'steps':
+        return partsOf(requestsTable(context, block), depth);
+      case 'table': {
+        const { introduction = '', head, rows, most, noun, total = 0 } = block;
+        const cellOf = (cell: Inline | number) => (typeof cell === 'number' ? digits(cell) : inline(cell));
+        const shown = rows.slice(0, context.limit(most)).map((row) => row.map(cellOf));
+        const grid = [head.map(cellOf), head.map(() => '---'), ...shown].map(tableRow).join('\n');
+        return [inline(introduction), grid, cutNotice(Math.max(total, rows.length) - shown.length, noun)];
+      }
+      case 'rate-chart':
+        return inline([
+          `In steps of ${describeStepLength(block.rate)} from ${context.clock.moment(block.impact.start)}, the writes went`,
+          { code: sparkline(block.rate.attempts) },
+          'and the refusals',
+          { code: sparkline(block.rate.refused) },
+        ]);
+      case 'sequence-diagram':
+        return `\`\`\`mermaid\n${sequenceDiagram(block.findings)}\n\`\`\``;
+      case 'field-chart':
+        return [];
+    }
+  }
+
+  return `${joined(partsOf(content, 1))}\n`;
+}

@@ -1,0 +1,63 @@
+import { describeObject } from '../../audit/kinds.js';
+import type { Finding, Incident, Report } from '../../report/types.js';
+import { listed } from '../../text/counts.js';
+
+export interface NumberedIncident {
+  /** Its place in the whole report, from 1, which the page's filters do not change. */
+  number: number;
+  incident: Incident;
+  /** The findings that are shown. The first is the best example of the incident. */
+  findings: [Finding, ...Finding[]];
+}
+
+export interface NumberedFinding {
+  /** The number of its incident. */
+  number: string;
+  finding: Finding;
+}
+
+const SHORTEST_ID = 6;
+
+export const isKnown = ({ baseline }: Finding) => baseline === 'known';
+
+export const newFirst = (a: Finding, b: Finding) => Number(isKnown(a)) - Number(isKnown(b));
+
+/** In the order of every format: what a baseline does not have comes first, and then the worst. */
+export function numberedIncidents({ incidents, findings }: Report): NumberedIncident[] {
+  const byID = new Map(findings.map((finding) => [finding.id, finding]));
+  return incidents
+    .flatMap((incident) => {
+      const [lead, ...others] = incident.findings.flatMap((id) => byID.get(id) ?? []).sort(newFirst);
+      return lead ? [{ incident, findings: [lead, ...others] as NumberedIncident['findings'] }] : [];
+    })
+    .sort((a, b) => newFirst(a.findings[0], b.findings[0]))
+    .map((one, at) => ({ ...one, number: at + 1 }));
+}
+
+export function numberedFindings(incidents: readonly NumberedIncident[]): NumberedFinding[] {
+  return incidents.flatMap(({ number, findings }) => findings.map((finding) => ({ number: String(number), finding })));
+}
+
+/** Keeps the findings that fit, and the incidents that have any. */
+export function narrowed(incidents: NumberedIncident[], fits: (finding: Finding) => boolean): NumberedIncident[] {
+  return incidents.flatMap((one) => {
+    const [lead, ...others] = one.findings.filter(fits);
+    return lead ? [{ ...one, findings: [lead, ...others] }] : [];
+  });
+}
+
+export const isWhole = ({ incident, findings }: NumberedIncident) => findings.length === incident.findings.length;
+
+/** The incident's own subject counts findings that may not be shown. */
+export function subjectOf(one: NumberedIncident): string {
+  if (isWhole(one)) return one.incident.subject;
+  return listed([...new Set(one.findings.map(({ object }) => describeObject(object)))], 2);
+}
+
+/** How many characters of an ID tell these incidents apart. */
+export function idLength(incidents: readonly Incident[]): number {
+  const distinct = (length?: number) => new Set(incidents.map(({ id }) => id.slice(0, length))).size;
+  let length = SHORTEST_ID;
+  while (distinct(length) < distinct()) length++;
+  return length;
+}
