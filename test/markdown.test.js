@@ -199,7 +199,7 @@ describe('text from a log', () => {
     const report = { ...rest, runs, faults, findings, incidents: [incidents[0], incidents.at(-1)] };
     const [{ client, object, source, time }] = report.findings[0].timeline;
     const failed = { client, label: 'a', code: 403, objectCount: 1, objects: [object], firstSeen: time, source };
-    report.failedWrites.push({ ...failed, verb: 'patch', requests: 1, message: 'a', lastSeen: time });
+    report.failedWrites = [{ ...failed, verb: 'patch', requests: 1, message: 'a', lastSeen: time }];
     report.coverage.skipped.push({ source, reason: 'a' });
     report.coverage.passedOver.push({ file: 'a', reason: 'a' });
     report.coverage.clusters.push('one', 'another');

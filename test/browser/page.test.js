@@ -65,7 +65,8 @@ test('gives the new finding first, what would settle one, what depends on one, a
 test("gives an incident's impact, with its rate drawn to scale and its unnamed creates", async () => {
   const impact = (await open(full)).locator('.impact.card').first();
   const text = (await impact.innerText()).replace(/\s+/g, ' ');
-  expect(text).toContain('1,208 writes 64 refused 50 landed 11 lost 3 unknown');
+  expect(text).toContain('1,208 writes in 6 s');
+  expect(text).toContain('64 refused: 50 landed, 11 lost, 3 unknown');
   expect(text).toMatch(/stopped at 07:05:53\. Trigger 86% of the writes came from load:first \(600\)/);
   const { attempts } = full.incidents[0].impact.rate;
   const heights = (await boxesOf(impact.locator('.rate-bars .rate-writes'))).map(({ height }) => height);

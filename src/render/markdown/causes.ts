@@ -12,9 +12,14 @@ import type { NumberedIncident } from '../wording/numbered-incidents.js';
 const MOST_DIAGRAMS = 10;
 
 function example(context: RenderContext, finding: Finding): Blocks {
-  const tags = [finding.rule, finding.severity, finding.confidence, ...marksOf(finding)].join(', ');
+  const tags = [finding.severity, finding.confidence, ...marksOf(finding)].join(', ');
   return [
-    paragraph([{ strong: titleOf(finding, context.coverage) }, `(${tags}).`, finding.explanation]),
+    paragraph([
+      { strong: titleOf(finding, context.coverage) },
+      { code: finding.rule },
+      `(${tags}).`,
+      finding.explanation,
+    ]),
     proofBlocks(finding),
     fieldBlocks(context, finding),
     list(context, finding.caveats, 10, 'caveat', (caveat) => caveatNotes([caveat])),

@@ -10,8 +10,8 @@ export function refusalsTable({ summary }: Report) {
   return table({
     title: 'Refused writes',
     introduction:
-      "Healthy clusters refuse many writes. Each is counted here by what became of it. Routine ones come from Kubernetes' " +
-      'own components, Leases, Events or a namespace being deleted. Unresolved ones were not seen to land and fit no rule.',
+      'Healthy clusters refuse many writes. Each is counted here by what became of it. Routine ones come from ' +
+      'built-in components, Leases, Events or a namespace being deleted. Unresolved ones were not seen to land and fit no rule.',
     head: ['Cause', 'Total', 'In a finding', 'Landed or existed', 'Routine', 'Dry run', 'Unresolved'],
     rows: summary.refusals.map((row) => [
       row.label,
