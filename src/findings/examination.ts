@@ -1,5 +1,5 @@
 import type { AuditEvent } from '../audit/event.js';
-import type { WriteTimes } from '../audit/survey.js';
+import type { CountedRefusals, WriteTimes } from '../audit/survey.js';
 import type { Coverage } from '../coverage/log-coverage.js';
 import type { Log } from '../history/log.js';
 import type { Assessment } from './assess.js';
