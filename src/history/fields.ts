@@ -1,5 +1,5 @@
-/** An object's body as a flat list of fields, so that two of them can be compared. */
-import { fields, isFields, text } from '../records/json.js';
+/** The fields of an object's body, and which of them differ between two bodies. */
+import { fields, isFields, sameJson, text } from '../records/json.js';
 
 export interface Field {
   /** For people. It gives a list item's place, since its name is a value from the body. */
@@ -32,35 +32,46 @@ export function pathTo(parent: string, key: string): string {
   return /^[\w@-]+$/.test(key) ? `${parent}${parent && '.'}${key}` : `${parent}[${JSON.stringify(key)}]`;
 }
 
-function namesOf(items: unknown[]): string[] | undefined {
-  const names = items.map((item) => text(fields(item).name));
-  return names.includes('') || new Set(names).size < names.length ? undefined : names;
+/** A list's items by name, in order. Undefined unless it is a list in which every item has a name of its own. */
+function itemsByName(items: unknown): Map<string, unknown> | undefined {
+  if (!Array.isArray(items)) return undefined;
+  const byName = new Map(items.map((item) => [text(fields(item).name), item]));
+  return byName.has('') || byName.size < items.length ? undefined : byName;
 }
 
-/** Null, and an empty map or list, are as good as absent. */
-export function fieldsOf(body: unknown, withStatus = false): Map<string, Field> {
+/** The fields of `body`, except in the parts that `other` has too. Null, and an empty map or list, count as absent. */
+function fieldsNotIn(body: unknown, other: unknown, withStatus: boolean): FieldMap {
   const found = new Map<string, Field>();
-  const visit = (value: unknown, key: string, path: string): void => {
+  const visit = (value: unknown, theirs: unknown, key: string, path: string): void => {
     if (value === null || value === undefined || NOT_CONTENT.has(key) || (key === 'status' && !withStatus)) return;
-    const names = Array.isArray(value) ? namesOf(value) : undefined;
+    if (sameJson(value, theirs)) return;
+    const items = itemsByName(value);
     if (isFields(value)) {
+      const theirMap = fields(theirs);
       for (const name in value) {
+        const theirValue = Object.hasOwn(theirMap, name) ? theirMap[name] : undefined;
+        if (value[name] === theirValue) continue;
         const inner = pathTo(key, name);
-        visit(value[name], inner, path === key ? inner : pathTo(path, name));
+        visit(value[name], theirValue, inner, path === key ? inner : pathTo(path, name));
       }
-    } else if (names) {
-      for (const [at, name] of names.entries()) visit((value as unknown[])[at], `${key}[${name}]`, `${path}[${at}]`);
+    } else if (items) {
+      const theirItems = itemsByName(theirs);
+      for (const [at, [name, item]] of [...items].entries())
+        visit(item, theirItems?.get(name), `${key}[${name}]`, `${path}[${at}]`);
     } else found.set(key, { path, value, json: JSON.stringify(value) });
   };
-  visit(body, '', '');
+  visit(body, other, '', '');
   return found;
 }
 
-export function changesBetween(before: FieldMap, after: FieldMap): Change[] {
+export const fieldsOf = (body: unknown, withStatus = false) => fieldsNotIn(body, undefined, withStatus);
+
+/** The fields that were set or altered, in the order of `after`, and then those that were removed. */
+export function changesBetween(before: unknown, after: unknown, withStatus = false): Change[] {
+  const [old, current] = [fieldsNotIn(before, after, withStatus), fieldsNotIn(after, before, withStatus)];
   const changes: Change[] = [];
-  for (const [key, to] of after)
-    if (before.get(key)?.json !== to.json) changes.push({ key, from: before.get(key), to });
-  for (const [key, from] of before) if (!after.has(key)) changes.push({ key, from, to: undefined });
+  for (const [key, to] of current) if (old.get(key)?.json !== to.json) changes.push({ key, from: old.get(key), to });
+  for (const [key, from] of old) if (!current.has(key)) changes.push({ key, from, to: undefined });
   return changes;
 }
 

@@ -2,21 +2,21 @@
 import { type AuditEvent, createdObject, deletedObject, wrote } from '../audit/event.js';
 import { metadataOf } from '../records/bodies.js';
 import { type Fields, fields, integer, isFields, list, text } from '../records/json.js';
-import { type Change, changesBetween, type FieldMap, fieldsOf, isMetadata, pathTo } from './fields.js';
+import { type Change, changesBetween, isMetadata, pathTo } from './fields.js';
 
 export interface Revision {
   event: AuditEvent;
   /** The object after the write. For a write to `/scale`, that is the one before it. */
   object: Fields;
   version: number;
-  fields: FieldMap;
+  /** The same as `object`, but with the replicas that a write to `/scale` set. */
+  state: Fields;
   /** Undefined for a create, and where the log does not show the state that this write met. */
   previous: Revision | undefined;
   changes: Change[];
 }
 
 const versionOf = (body: unknown) => integer(metadataOf(body).resourceVersion);
-const REPLICAS = 'spec.replicas';
 
 function finalizersOf(body: unknown): unknown[] {
   return list(metadataOf(body).finalizers);
@@ -27,15 +27,18 @@ export function isApply({ verb, apply, content }: AuditEvent): boolean {
   return apply || (verb === 'patch' && fields(content?.request).kind !== undefined);
 }
 
+/** The keys of the scalars and lists in a merge patch. A map with a directive, such as `$patch`, counts as one value. */
+function keysInPatch(patch: unknown, key = '', found: string[] = []): string[] {
+  if (!isFields(patch) || Object.keys(patch).some((name) => name.startsWith('$'))) found.push(key);
+  else for (const name in patch) keysInPatch(patch[name], pathTo(key, name), found);
+  return found;
+}
+
 /** The keys that a patch reaches, down to its lists. Undefined for a write that sends the whole object. */
 function reachOf(event: AuditEvent): string[] | undefined {
   const request = event.content?.request;
   if (event.verb !== 'patch' || isApply(event) || !request) return undefined;
-  const under = (value: unknown, key: string): string[] =>
-    isFields(value) && !Object.keys(value).some((name) => name.startsWith('$'))
-      ? Object.entries(value).flatMap(([name, inner]) => under(inner, pathTo(key, name)))
-      : [key];
-  if (!Array.isArray(request)) return under(request, '');
+  if (!Array.isArray(request)) return keysInPatch(request);
   return request.map((operation) => {
     const names = text(fields(operation).path).split('/').slice(1);
     const inList = names.findIndex((name) => /^(\d+|-)$/.test(name));
@@ -44,13 +47,16 @@ function reachOf(event: AuditEvent): string[] | undefined {
   });
 }
 
-/** What differs from the state before, less what this write cannot have done: the log may have missed a write between. */
-function changesBy(event: AuditEvent, before: FieldMap, after: FieldMap): Change[] {
-  const changes = changesBetween(before, after);
-  const ofStatus = (change: Change) => change.key.startsWith('status');
-  if (event.subresource === 'status') return changes.filter((change) => isMetadata(change) || ofStatus(change));
+/** Leaves out the changes that this write cannot have made: the log may have missed a write before it. */
+function madeBy(event: AuditEvent, changes: Change[]): Change[] {
+  if (event.subresource === 'status')
+    return changes.filter((change) => isMetadata(change) || change.key.startsWith('status'));
   const reach = changes.length > 0 ? reachOf(event) : undefined;
-  return reach ? changes.filter(({ key }) => reach.some((start) => key.startsWith(start))) : changes;
+  if (!reach) return changes;
+  // Looking prefixes up by their length keeps a patch of many keys linear.
+  const prefixes = new Set(reach);
+  const lengths = [...new Set(reach.map(({ length }) => length))];
+  return changes.filter(({ key }) => lengths.some((length) => prefixes.has(key.slice(0, length))));
 }
 
 function revisionOf(event: AuditEvent, last: Revision | undefined, withStatus: boolean): Revision | undefined {
@@ -61,22 +67,13 @@ function revisionOf(event: AuditEvent, last: Revision | undefined, withStatus: b
     event.verb === 'update' && event.resourceVersion !== '' && Number(event.resourceVersion) !== last?.version;
   const previous = createdObject(event) || missed ? undefined : last;
   if (event.subresource === 'scale') {
-    const value = integer(fields(response.spec).replicas);
-    const scaled = previous && new Map(previous.fields).set(REPLICAS, { path: REPLICAS, value, json: String(value) });
-    return (
-      scaled && {
-        ...previous,
-        event,
-        version,
-        fields: scaled,
-        previous,
-        changes: changesBetween(previous.fields, scaled),
-      }
-    );
+    if (!previous) return undefined;
+    const replicas = integer(fields(response.spec).replicas);
+    const state = { ...previous.state, spec: { ...fields(previous.state.spec), replicas } };
+    return { event, object: previous.object, version, state, previous, changes: changesBetween(previous.state, state) };
   }
-  const own = fieldsOf(response, withStatus);
-  const changes = previous && !deletedObject(event) ? changesBy(event, previous.fields, own) : [];
-  return { event, object: response, version, fields: own, previous, changes };
+  const changes = previous && !deletedObject(event) ? changesBetween(previous.state, response, withStatus) : [];
+  return { event, object: response, version, state: response, previous, changes: madeBy(event, changes) };
 }
 
 /** `events` are the requests on one object, with their content, in time order. The result is in the order of versions. */

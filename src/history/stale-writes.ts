@@ -1,12 +1,12 @@
 /** Writes that undid another client's change, and are shown to have been made from a copy older than that change. */
 import { sameClient } from '../audit/client.js';
-import { firstAfter } from '../audit/collections.js';
+import { computedOnce, firstAfter } from '../audit/collections.js';
 import { type AuditEvent, succeeded } from '../audit/event.js';
 import { stopsOnError } from '../audit/programs.js';
 import { metadataOf } from '../records/bodies.js';
-import { fields, integer, isFields, list } from '../records/json.js';
+import { fields, integer, isFields, list, sameJson } from '../records/json.js';
 import { MINUTE } from '../text/time.js';
-import { changesBetween, type Field, fieldsOf, pathOfChange, pathTo } from './fields.js';
+import { type Change, changesBetween, type Field, type FieldMap, fieldsOf, pathOfChange, pathTo } from './fields.js';
 import type { ObjectHistory } from './object-history.js';
 import { isPoint, startOf } from './order.js';
 import { isApply, type Revision } from './revisions.js';
@@ -59,20 +59,20 @@ function ageOfUpdate(
 ): Pick<StaleWrite, 'sign' | 'shownBy'> | undefined {
   const { event } = write;
   const request = event.content?.request;
-  const managersOf = (body: unknown) => JSON.stringify(list(metadataOf(body).managedFields));
+  const managersOf = (body: unknown) => list(metadataOf(body).managedFields);
   const managers = managersOf(request);
   // A copy with the managers of a state since the change was read since the change, unless that left them as they were.
-  const copied = managers === '[]' ? [] : statesBefore(write).filter((state) => managersOf(state.object) === managers);
+  const copied =
+    managers.length === 0 ? [] : statesBefore(write).filter((state) => sameJson(managersOf(state.object), managers));
   const older = copied.find(({ version }) => version < change.version);
   if (copied.length > 0 && !older) return undefined;
-  const content = fieldsOf(request);
   const refused = own.find(
     (other) =>
       other.failure?.cause === 'stale-version' &&
       other.resourceVersion !== '' &&
       Number(other.resourceVersion) < change.version &&
       other.content?.request !== undefined &&
-      changesBetween(fieldsOf(other.content.request), content).length === 0,
+      changesBetween(other.content.request, request).length === 0,
   );
   const generation = integer(metadataOf(request).generation);
   const oldGeneration = generation > 0 && generation < integer(metadataOf(change.object).generation);
@@ -84,17 +84,29 @@ function ageOfUpdate(
   return oldGeneration || (older && older === copied[0]) ? { sign: 'old-copy', shownBy: older?.event } : undefined;
 }
 
+/** For each field that a write changed, the last change to it before that write. */
+function earlierChanges(write: Revision): Map<string, [by: Revision, change: Change]> {
+  const found = new Map<string, [Revision, Change]>();
+  const sought = new Set(write.changes.map(({ key }) => key));
+  for (const state of statesBefore(write)) {
+    for (const change of state.changes) if (sought.delete(change.key)) found.set(change.key, [state, change]);
+    if (sought.size === 0) break;
+  }
+  return found;
+}
+
 function staleUpdate(
   write: Revision,
   history: ObjectHistory,
   recent: (state: Revision) => boolean,
 ): StaleWrite | undefined {
-  const states = statesBefore(write);
+  const earlier = earlierChanges(write);
+  const laterFields = new Map<Revision, FieldMap>();
   const undone = write.changes.flatMap((change): Undone[] => {
-    const by = states.find(({ changes }) => changes.some(({ key }) => key === change.key));
-    const theirs = by?.changes.find(({ key }) => key === change.key);
+    const [by, theirs] = earlier.get(change.key) ?? [];
     if (!by || !theirs || !recent(by) || theirs.from?.json !== change.to?.json) return [];
-    const isBackIn = (later: Revision) => later.fields.get(change.key)?.json === theirs.to?.json;
+    const isBackIn = (later: Revision) =>
+      computedOnce(laterFields, later, () => fieldsOf(later.state)).get(change.key)?.json === theirs.to?.json;
     return [{ path: pathOfChange(change), by, theirs: theirs.to, after: change.to, isBackIn }];
   });
   const own = undone.length > 0 ? ownBefore(history, write.event) : [];
@@ -110,6 +122,11 @@ function listsIn(patch: unknown, keys: string[] = []): string[][] {
   return isFields(patch) ? Object.keys(patch).flatMap((key) => listsIn(patch[key], [...keys, key])) : [];
 }
 
+function missingFrom(items: string[], wanted: string[]): string[] {
+  const present = new Set(items);
+  return wanted.filter((item) => !present.has(item));
+}
+
 function stalePatch(
   write: Revision,
   history: ObjectHistory,
@@ -122,24 +139,24 @@ function stalePatch(
     const listAt = (body: unknown) => list(keys.reduce((value, key) => fields(value)[key], body));
     const itemsOf = (state: Revision | undefined) => listAt(state?.object).map((item) => JSON.stringify(item));
     const by = statesBefore(write).find(
-      (state) => state.previous && itemsOf(state).join() !== itemsOf(state.previous).join(),
+      ({ object, previous }) => previous && !sameJson(listAt(object), listAt(previous.object)),
     );
     if (!by || !recent(by) || keys[0] === 'status') continue;
     const [old, theirs, ours] = [by.previous, by, write].map(itemsOf) as [string[], string[], string[]];
-    const dropped = theirs.filter((item) => !old.includes(item) && !ours.includes(item));
+    const dropped = missingFrom([...old, ...ours], theirs);
     // A strategic merge patch keeps the items that it leaves out, so a list that is longer than the one sent was merged.
     if (dropped.length === 0 || ours.length !== listAt(request).length) continue;
     const read = ownBefore(history, event).find(succeeded);
     if (read && !sawNothingOf(read, by)) continue;
     const path = keys.reduce(pathTo, '');
-    const adds = ours.some((item) => !theirs.includes(item)) && old.every((item) => ours.includes(item));
+    const adds = missingFrom(theirs, ours).length > 0 && missingFrom(ours, old).length === 0;
     const fromCache = adds && (old.length > 0 || path === 'metadata.finalizers') && !stopsOnError(event.client);
     // To put the old list back and do nothing else is a revert, whatever was read.
     const ownAim = ours.join() !== old.join() || write.changes.some(({ key }) => !key.startsWith(path));
     const oldRead = read?.verb === 'get' && ownAim && by.event.start - read.end < RECENT_READ;
     if (!oldRead && !fromCache) continue;
     const fieldOf = (state: Revision) => ({ path, value: listAt(state.object), json: `[${itemsOf(state)}]` });
-    const isBackIn = (later: Revision) => dropped.every((item) => itemsOf(later).includes(item));
+    const isBackIn = (later: Revision) => missingFrom(itemsOf(later), dropped).length === 0;
     const undone = { path, by, theirs: fieldOf(by), after: ours.length > 0 ? fieldOf(write) : undefined, isBackIn };
     return { write, undone: [undone], sign: 'old-list', shownBy: oldRead ? read : undefined };
   }

@@ -25,6 +25,17 @@ export function integer(value: unknown): number {
   return typeof number === 'number' && Number.isInteger(number) ? number : 0;
 }
 
+/** Whether two values would be written as the same JSON text. It stops at the first difference. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((one, at) => sameJson(one, b[at]));
+  if (!isFields(a) || !isFields(b)) return false;
+  const keys = Object.keys(b);
+  let at = 0;
+  for (const key in a) if (key !== keys[at++] || !sameJson(a[key], b[key])) return false;
+  return at === keys.length;
+}
+
 export function parseJson(json: string): unknown {
   try {
     return JSON.parse(json);

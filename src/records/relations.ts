@@ -1,5 +1,5 @@
 /** What a body says of how its object relates to others. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { BodyFacts, Removal } from '../audit/event.js';
 import { type Fields, fields, isFields, list, text } from './json.js';
 
@@ -7,26 +7,31 @@ import { type Fields, fields, isFields, list, text } from './json.js';
 function needsOfPod(pod: Fields): string[] {
   const needed: string[] = [];
   const need = (resource: string, reference: unknown, key = 'name') => {
-    const name = text(fields(reference)[key]);
-    if (name && fields(reference).optional !== true) needed.push(`${resource}/${name}`);
+    if (!isFields(reference) || reference.optional === true) return;
+    const name = text(reference[key]);
+    if (name) needed.push(`${resource}/${name}`);
+  };
+  const needFiles = ({ configMap, secret }: Fields) => {
+    need('configmaps', configMap);
+    need('secrets', secret);
+  };
+  const needVariables = (source: Fields) => {
+    need('secrets', source.secretRef ?? source.secretKeyRef);
+    need('configmaps', source.configMapRef ?? source.configMapKeyRef);
   };
   need('serviceaccounts', pod, 'serviceAccountName');
   for (const secret of list(pod.imagePullSecrets)) need('secrets', secret);
   for (const volume of list(pod.volumes).map(fields)) {
     need('persistentvolumeclaims', volume.persistentVolumeClaim, 'claimName');
     need('secrets', volume.secret, 'secretName');
-    for (const source of [volume, ...list(fields(volume.projected).sources).map(fields)]) {
-      need('configmaps', source.configMap);
-      need('secrets', source.secret);
-    }
+    needFiles(volume);
+    for (const source of list(fields(volume.projected).sources)) needFiles(fields(source));
   }
-  for (const container of [...list(pod.initContainers), ...list(pod.containers)].map(fields)) {
-    for (const source of [...list(container.envFrom), ...list(container.env).map((env) => fields(env).valueFrom)]) {
-      need('secrets', fields(source).secretRef ?? fields(source).secretKeyRef);
-      need('configmaps', fields(source).configMapRef ?? fields(source).configMapKeyRef);
-    }
+  for (const container of [...list(pod.initContainers), ...list(pod.containers)]) {
+    for (const source of list(fields(container).envFrom)) needVariables(fields(source));
+    for (const variable of list(fields(container).env)) needVariables(fields(fields(variable).valueFrom));
   }
-  return [...new Set(needed)];
+  return needed.length > 1 ? [...new Set(needed)] : needed;
 }
 
 function podOf(spec: Fields): Fields {
@@ -34,9 +39,12 @@ function podOf(spec: Fields): Fields {
   return isFields(inner) ? podOf(inner) : spec;
 }
 
-const SET_BY_SERVER = ['creationTimestamp', 'managedFields', 'resourceVersion', 'uid'];
-
-const without = (map: Fields, keys: string[]) => Object.entries(map).filter(([key]) => !keys.includes(key));
+/** Equal for requests that ask for the same object, whatever they repeat of what the server sets. */
+function digestOf(request: Fields): string {
+  const { metadata, status, ...content } = request;
+  const { creationTimestamp, managedFields, resourceVersion, uid, ...chosen } = fields(metadata);
+  return hash('sha256', JSON.stringify([content, chosen]), 'base64');
+}
 
 /** `whole` says that the request holds all that its client wants of the object, as a create or an apply does. */
 export function relationsOf(request: Fields, whole: boolean): BodyFacts {
@@ -45,8 +53,7 @@ export function relationsOf(request: Fields, whole: boolean): BodyFacts {
   const { metadata } = request;
   const owners = list(metadata.ownerReferences).map((owner) => text(fields(owner).uid));
   const labels = Object.entries(fields(metadata.labels)).map(([key, value]): [string, string] => [key, text(value)]);
-  const content = JSON.stringify([without(request, ['metadata', 'status']), without(metadata, SET_BY_SERVER)]);
-  const facts: BodyFacts = { labels, digest: createHash('sha256').update(content).digest('base64') };
+  const facts: BodyFacts = { labels, digest: digestOf(request) };
   if (needs.length > 0) facts.needs = needs;
   if (owners.length > 0) facts.owners = owners;
   return facts;
