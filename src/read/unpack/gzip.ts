@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { constants, createGunzip, type Gunzip, gunzipSync } from 'node:zlib';
 import { BrokenStream, type Bytes, peek } from './stream.js';
@@ -12,6 +13,10 @@ const TAIL_BYTES = 64;
  */
 const OUTPUT_BYTES = { long: 8 * 1024 * 1024, short: 256 * 1024 };
 const LONG_STREAM_BYTES = 512 * 1024;
+/** How many chunks zlib's thread may inflate before the reader has asked for them. */
+const CHUNKS_AHEAD = 4;
+/** The reader gets this much at a time. Only between two slices can zlib's thread be given its next piece. */
+const SLICE_BYTES = 128 * 1024;
 
 export function isGzip(head: Buffer): boolean {
   return head.subarray(0, MAGIC.length).equals(MAGIC);
@@ -48,14 +53,10 @@ async function* piecesOf(bytes: Bytes): Bytes {
 let closedPort: MessagePort | undefined;
 
 /** Sending a buffer to a closed port frees it at once. Left to the collector, they make inflating 40% slower. */
-function* freeing(chunks: Buffer[]): Iterable<Buffer> {
+function free(buffer: ArrayBuffer): void {
   closedPort ??= new MessageChannel().port1;
   closedPort.close();
-  for (const chunk of chunks) {
-    yield chunk;
-    if (chunk.byteOffset + chunk.length === chunk.buffer.byteLength)
-      closedPort.postMessage(undefined, [chunk.buffer as ArrayBuffer]);
-  }
+  closedPort.postMessage(undefined, [buffer]);
 }
 
 /** One zlib stream. It reads member after member, until one fails or is padded with zeros. */
@@ -108,7 +109,7 @@ function ranOver(piece: Buffer, output: Buffer): boolean {
 }
 
 /** Inflates every member. After a corrupt one it goes on at the next, and throws BrokenStream only at the end. */
-export async function* gunzip(packed: Bytes): Bytes {
+async function* inflateMembers(packed: Bytes): AsyncGenerator<Buffer, void> {
   const [head, bytes] = await peek(packed, LONG_STREAM_BYTES);
   const outputBytes = head.length < LONG_STREAM_BYTES ? OUTPUT_BYTES.short : OUTPUT_BYTES.long;
   let inflater = new Inflater(outputBytes);
@@ -118,7 +119,7 @@ export async function* gunzip(packed: Bytes): Bytes {
     for await (const piece of piecesOf(bytes)) {
       const stopped = inflater.behind > 0;
       const inflating = inflater.feed(piece);
-      yield* freeing(inflater.output.splice(0));
+      yield* inflater.output.splice(0);
       await inflating;
       corrupt ||= inflater.failed;
       if (isGzip(piece) && (stopped || ranOver(piece, Buffer.concat(inflater.output)))) {
@@ -137,5 +138,30 @@ export async function* gunzip(packed: Bytes): Bytes {
   } finally {
     inflater.stream.destroy();
     yield* inflater.output;
+  }
+}
+
+/** Inflates on zlib's thread while the caller works on the bytes that it already has. */
+export async function* gunzip(packed: Bytes): Bytes {
+  const chunks = inflateMembers(packed);
+  const requestChunk = () => {
+    const chunk = chunks.next();
+    // An error is thrown below, after the chunks that came before it.
+    chunk.catch(() => {});
+    return chunk;
+  };
+  const requested = Array.from({ length: CHUNKS_AHEAD }, requestChunk);
+  try {
+    for (let next = await requested.shift(); next?.value; next = await requested.shift()) {
+      requested.push(requestChunk());
+      const chunk = next.value;
+      for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
+        if (at > 0) await setImmediate();
+        yield chunk.subarray(at, at + SLICE_BYTES);
+      }
+      if (chunk.byteOffset + chunk.length === chunk.buffer.byteLength) free(chunk.buffer as ArrayBuffer);
+    }
+  } finally {
+    await chunks.return();
   }
 }
