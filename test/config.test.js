@@ -59,7 +59,6 @@ test('name patterns reach the baseline from the file, and are checked when a cal
 test('JSON, UTF-16 and an empty file are read', async () => {
   const config = { ignore: [{ user: 'a', reason: 'b' }] };
   expect(await loadConfig(fileOf(Buffer.from(`\ufeff${JSON.stringify(config)}`, 'utf16le')))).toEqual(config);
-  expect(await loadConfig(fileOf(Buffer.from(JSON.stringify(config), 'utf16le')))).toEqual(config);
   expect(await loadConfig(fileOf(''))).toEqual({ ignore: [] });
 });
 

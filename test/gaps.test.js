@@ -89,7 +89,7 @@ describe('no input is dropped in silence', () => {
 
   test.each([
     ['UTF-16 after UTF-8', (text) => text, (text) => Buffer.from(text, 'utf16le')],
-    ['UTF-8 after UTF-16', (text) => Buffer.from(text, 'utf16le'), (text) => text],
+    ['UTF-8 after UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le'), (text) => text],
     ['gzip after UTF-8', (text) => text, gzipSync],
     ['UTF-8 after gzip', gzipSync, (text) => text],
   ])('a retry in %s accuses nobody', async (_, first, second) => {

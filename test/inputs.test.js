@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { analyze } from '../src/index.ts';
-import { decodeText } from '../src/read/unpack/encoding.ts';
+import { readTextFile } from '../src/read/text-file.ts';
 import { toGkeEntry } from './cluster/gke.js';
 import { tar, zip, zstd } from './support/archives.js';
 import { aksRecord, aksRow, csv, EXPORTS, eksEvent, portalTime } from './support/exports.js';
@@ -68,14 +68,33 @@ describe('text', () => {
     ['UTF-8', Buffer.from(typed)],
     ['UTF-8 with a mark', Buffer.from(`\ufeff${typed}`)],
     ['UTF-16 with a mark', utf16(`\ufeff${typed}`)],
-    ['UTF-16 without one', utf16(typed)],
-    ['big-endian UTF-16 without one', utf16(typed).swap16()],
-    ['Windows-1252', Buffer.from(typed, 'latin1')],
-  ])('a small file in %s', (_, bytes) => expect(decodeText(bytes)).toBe(typed));
+    ['big-endian UTF-16 with a mark', utf16(`\ufeff${typed}`).swap16()],
+  ])('a small file in %s', async (_, bytes) => expect(await readTextFile(fileOf(bytes), '')).toBe(typed));
+
+  test('HTML in a file does not choose its encoding', async () => {
+    const quoting = `<meta charset="koi8-r">\n${typed}`;
+    expect(await readTextFile(fileOf(quoting), '')).toBe(quoting);
+  });
+
+  test('a small file in Windows-1252 loses only its letters outside ASCII', async () => {
+    const read = await readTextFile(fileOf(Buffer.from(typed, 'latin1')), '');
+    expect(read).toBe(typed.replace(/[éàüä]/g, '\ufffd'));
+  });
 
   test.each([
-    ['UTF-16 without a mark', utf16(raw)],
-    ['big-endian UTF-16 without a mark', utf16(raw).swap16()],
+    ['little', utf16],
+    ['big', (text) => utf16(text).swap16()],
+  ])('%s-endian UTF-16 without a mark is refused, with the remedy', async (_, encode) => {
+    const refusal = { hint: expect.stringContaining('UTF-8') };
+    await expect(readTextFile(fileOf(encode(typed)), '')).rejects.toMatchObject(refusal);
+    await expect(analyzeContent(encode(raw))).rejects.toMatchObject(refusal);
+  });
+
+  test.each([
+    [
+      'two files, of which only the second has a mark',
+      `${jsonLines(events.slice(0, 9))}\ufeff${jsonLines(events.slice(9))}`,
+    ],
     ['UTF-8 after the zeros that copytruncate leaves', Buffer.concat([Buffer.alloc(300), Buffer.from(raw)])],
     ['two files with marks, joined', [events.slice(0, 9), events.slice(9)].map(EXPORTS['AKS portal CSV']).join('')],
   ])('a log in %s', async (_, bytes) => expectSameAsRaw(await analyzeContent(bytes)));

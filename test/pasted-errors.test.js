@@ -185,7 +185,7 @@ test("a job's output is read from a file, and none of it is shown", async () => 
   const report = await ask(output, { redact: true });
   expect(report.pastedErrors.map(({ status }) => status)).toEqual(['finding', 'no-finding', 'not-in-log']);
   for (const format of ['json', 'text', 'html']) expect(await render(report, format)).not.toMatch(/hunter2|alice/);
-  const saved = kubemortem([log, '--errors-from', fileOf(Buffer.from(output, 'utf16le'))]);
+  const saved = kubemortem([log, '--errors-from', fileOf(Buffer.from(`\ufeff${output}`, 'utf16le'))]);
   expect(saved).toEqual(kubemortem([log, '--error', output]));
   expect(saved).toEqual(kubemortem([log, '--errors-from', '-'], { input: output }));
   expect(saved.stdout).toMatch(/^Of 3 errors, 1 is in a finding/);

@@ -5,9 +5,15 @@ import { decodeText } from './unpack/encoding.js';
 
 /** A file that an option names, or standard input for `-`, with its lines ended by \n. */
 export async function readTextFile(path: string, hint: string): Promise<string> {
-  try {
-    return decodeText(await (path === '-' ? buffer(process.stdin) : readFile(path))).replace(/\r\n?/g, '\n');
-  } catch (error) {
+  const bytes = await (path === '-' ? buffer(process.stdin) : readFile(path)).catch((error) => {
     throw new KubemortemError(`cannot read ${path}: ${describeError(error)}`, hint);
+  });
+  const text = await decodeText(bytes);
+  if (text.includes('\0')) {
+    throw new KubemortemError(
+      `cannot read ${path}: it is binary data, or UTF-16 with no byte-order mark`,
+      'Save it as UTF-8 text.',
+    );
   }
+  return text.replace(/\r\n?/g, '\n');
 }

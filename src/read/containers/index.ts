@@ -1,4 +1,4 @@
-import { encodingOf, toUtf8 } from '../unpack/encoding.js';
+import { asUtf8, needsDecoding } from '../unpack/encoding.js';
 import { type Bytes, peek } from '../unpack/stream.js';
 import { hasColour, withoutColour } from './colour.js';
 import type { Container, OnDamage } from './container.js';
@@ -30,21 +30,21 @@ function containerOf(head: string): Container | undefined {
 
 /** Whether a file that starts so is read as it stands. */
 export function isVerbatim(start: Buffer): boolean {
-  return !encodingOf(start) && !hasColour(start) && !containerOf(start.toString('latin1', 0, HEAD_BYTES));
+  return !needsDecoding(start) && !hasColour(start) && !containerOf(start.toString('latin1', 0, HEAD_BYTES));
 }
 
 export async function asJsonText(original: Bytes, onDamage: OnDamage): Promise<JsonText> {
   let [start, bytes] = await peek(original, HEAD_BYTES);
-  const encoding = encodingOf(start);
-  if (encoding) [start, bytes] = await peek(toUtf8(bytes, encoding), HEAD_BYTES);
+  const decoded = needsDecoding(start) ? await asUtf8(start, bytes) : undefined;
+  if (decoded) [start, bytes] = await peek(decoded.bytes, HEAD_BYTES);
   const coloured = hasColour(start);
   if (coloured) [start, bytes] = await peek(withoutColour(bytes), HEAD_BYTES);
   const head = start.toString('latin1', 0, HEAD_BYTES);
   const container = containerOf(head);
   return {
     bytes: container?.toJson(bytes, onDamage) ?? bytes,
-    layers: [...(encoding?.startsWith('utf-16') ? ['UTF-16'] : []), ...(container ? [container.name] : [])],
-    verbatim: !encoding && !coloured && !container,
+    layers: [...(decoded?.encoding.startsWith('UTF-16') ? ['UTF-16'] : []), ...(container ? [container.name] : [])],
+    verbatim: !decoded && !coloured && !container,
     rewritten: container !== undefined,
     head,
   };

@@ -15,7 +15,7 @@ const EXPORT_AGAIN = 'Check that the export ran, and that its filter and time ra
 /** Of several files, a refusal names the one whose kind comes first here. */
 export const HINTS = {
   'unread-packing': 'Unpack it first, or export Parquet as JSON; gzip, zstd, zip and tar are read.',
-  'unread-form': 'Export it as JSON or CSV; docs/inputs.md lists the forms that are read.',
+  'unread-form': 'Export it as JSON or CSV, in UTF-8; docs/inputs.md lists the forms that are read.',
   'dead-link': 'Copy the file that the link points to, as with cp -L or tar -h.',
   'over-limit': 'Check that it is the right file; docs/limits.md has the limits.',
   'no-rows': EXPORT_AGAIN,

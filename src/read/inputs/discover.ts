@@ -2,7 +2,6 @@ import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, createReadStream, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { describeError, errorCode, KubemortemError } from '../../audit/error.js';
-import { decodeText } from '../unpack/encoding.js';
 import type { Input } from './input.js';
 
 export interface InputFile {
@@ -45,7 +44,10 @@ export function discover(inputs: readonly Input[]): Discovery {
     } else if (stats.isDirectory()) {
       for (const entry of readdirSync(path, 'buffer').sort(Buffer.compare)) {
         const inner = Buffer.concat([Buffer.from(path), Buffer.from(sep), entry]);
-        visitEntry(join(name, decodeText(entry)), isUtf8(inner) ? inner.toString() : inner);
+        visitEntry(
+          join(name, entry.toString(isUtf8(entry) ? 'utf8' : 'latin1')),
+          isUtf8(inner) ? inner.toString() : inner,
+        );
       }
     } else if (stats.isFIFO()) {
       found.unread.push({ file: name, kind: 'pipe', reason: 'it is a pipe, which is read only when it is named' });
