@@ -29,7 +29,7 @@ export interface StaleWrite {
   shownBy: AuditEvent | undefined;
 }
 
-/** Keeps a question about one write from costing as much as the whole history. */
+/** How many earlier states or requests are examined for one write, so that time stays linear. */
 const MOST_LOOKED_AT = 100;
 /** A read longer ago than this is not what a patch was made from. */
 const RECENT_READ = MINUTE;
@@ -48,7 +48,7 @@ function ownBefore(history: ObjectHistory, write: AuditEvent): AuditEvent[] {
   return own.slice(Math.max(0, place - MOST_LOOKED_AT), place).reverse();
 }
 
-/** The answer to a write is a copy too. With one timestamp each, the later of two requests is all that is known. */
+/** Whether a read ended before a write began. Where the log has one timestamp for each, whether it came first. */
 const sawNothingOf = (read: AuditEvent, { event }: Revision) =>
   read.end <= (isPoint(event) ? event.end - 1 : event.start);
 

@@ -25,7 +25,7 @@ function claimsOfSpec(spec: Fields): Claims {
   return repeated ? { values: [...values], repeated } : { values: [...values] };
 }
 
-/** A port that an update lists without its nodePort keeps the one that it has, as does the health check. */
+/** Whether the request lists all of the Service's node ports. An update that leaves one out keeps the one it has. */
 function namesEveryPort(verb: string, spec: Fields): boolean {
   if (verb === 'create') return false;
   if (spec.type === 'ClusterIP' || spec.type === 'ExternalName') return true;
@@ -51,7 +51,7 @@ function asMergePatch(operations: unknown[]): Fields {
   return { metadata, spec };
 }
 
-export interface Exchange {
+interface LoggedBodies {
   verb: string;
   object: ObjectRef;
   succeeded: boolean;
@@ -63,8 +63,9 @@ export interface Exchange {
   query: string | undefined;
 }
 
-export function bodyFacts(exchange: Exchange): BodyFacts | undefined {
-  const { verb, object, succeeded, request, response, status, query } = exchange;
+/** What rules use of a request's bodies. Undefined when there is nothing. */
+export function bodyFacts(bodies: LoggedBodies): BodyFacts | undefined {
+  const { verb, object, succeeded, request, response, status, query } = bodies;
   // Of patches, only an apply names its kind.
   const whole = verb === 'create' || (verb === 'patch' && fields(request).kind !== undefined);
   const facts: BodyFacts = isFields(request) && !verb.startsWith('delete') ? relationsOf(request, whole) : {};
@@ -73,7 +74,7 @@ export function bodyFacts(exchange: Exchange): BodyFacts | undefined {
   const sent = Array.isArray(request) ? asMergePatch(request) : request;
   const returned = succeeded && isFields(response) && response.kind !== 'Status' ? response : undefined;
   if (isService(object)) {
-    if (isFields(sent) && verb !== 'delete' && verb !== 'deletecollection') {
+    if (isFields(sent) && !verb.startsWith('delete')) {
       facts.asked = claimsOfSpec(fields(sent.spec));
       if (namesEveryPort(verb, fields(sent.spec))) facts.asked.complete = true;
     }
@@ -95,6 +96,11 @@ export function bodyFacts(exchange: Exchange): BodyFacts | undefined {
 export function sentVersion(logged: unknown, request: unknown): string {
   const version = text(logged) || text(metadataOf(request).resourceVersion);
   return /^\d{1,20}$/.test(version) ? version : '';
+}
+
+/** A delete that has a body takes its options from there, and not from its query. */
+export function isDryRunDelete(verb: string, request: unknown): boolean {
+  return verb.startsWith('delete') && list(fields(request).dryRun).length > 0;
 }
 
 export function metadataOf(body: unknown): Fields {

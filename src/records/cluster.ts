@@ -3,7 +3,7 @@ import { type Fields, fields, text } from './json.js';
 const AKS_RESOURCE = /^\/subscriptions\/.*\/managedclusters\/[^/]+$/i;
 const EKS_LOG_GROUP = /^(?:\d{12}:)?\/aws\/eks\/([^/]+)\/cluster$/;
 
-/** What a shipper adds to the record itself. The skimmer watches the same keys. */
+/** The cluster name that a log shipper added to the record. The index's kernel looks for the same keys. */
 export function clusterNamedBy(record: Fields): string | undefined {
   const named = text(record.cluster) || text(record.clusterName) || text(record.cluster_name);
   return named || text(fields(record.openshift).cluster_id) || undefined;
@@ -26,7 +26,7 @@ export function clusterAround(wrapper: Fields): string | undefined {
   return clusterNamedBy(wrapper);
 }
 
-/** From the start of a wrapper whose list is framed item by item. */
+/** The cluster that a wrapper names in `head`, the text before its list of records. */
 export function clusterInHead(head: string): string | undefined {
   const members = head.split(/[[{]/, 2)[1]?.matchAll(/"([\w@]+)"\s*:\s*"([^"]*)"/g) ?? [];
   return clusterAround(Object.fromEntries([...members].map(([, key, value]) => [key, value?.replaceAll('\\/', '/')])));

@@ -1,4 +1,4 @@
-/** What Elastic's integrations make of a record. */
+/** Records as Elastic's integrations store them. */
 import { type Fields, fields, isFields, list, text } from './json.js';
 
 /** The record as it arrived, which Elastic can keep beside the fields that it took from it and altered. */
@@ -15,10 +15,10 @@ export function isElasticGcp(document: Fields): boolean {
   return isFields(fields(document.gcp).audit);
 }
 
-/** These groups have no domain, and are given Kubernetes' own in a method's name. */
+/** API groups with no domain, which a method's name spells with `k8s.io` all the same. */
 const BARE_GROUP = /^(core|apps|batch|autoscaling|policy|extensions)\.k8s\.io$/;
 
-/** From a method such as `io.k8s.core.v1.pods.status.patch`. */
+/** The resourceName for a method such as `io.k8s.core.v1.pods.status.patch`. */
 function resourceNameOf(method: string, orchestrator: Fields): string {
   const [, reversed = '', version, resource, subresource] =
     /^(.+?)\.(v\d\w*)\.([^.]+)\.(?:([^.]+)\.)?[^.]+$/.exec(method) ?? [];

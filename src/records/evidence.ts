@@ -15,7 +15,7 @@ function specOf({ values, repeated }: Claims): Fields {
   return { ports, clusterIPs: values.filter((value) => !isPort(value)) };
 }
 
-/** Spelled so that reading it again tells as much about the ports that it leaves out. */
+/** A Service spec that gives the same `Claims` when it is read again, `complete` included. */
 function askedSpecOf(asked: Claims, verb: string): Fields {
   const spec = specOf(asked);
   const ports = list(spec.ports);
@@ -76,7 +76,7 @@ function uriOf({ object, verb, subresource, dryRun, apply }: AuditEvent): string
   return `${group ? `/apis/${encodeURIComponent(group)}/-` : '/api/v1'}/${path.map((part) => encodeURIComponent(part.toWellFormed())).join('/')}${query && `?${query}`}`;
 }
 
-/** `outline` stands for bodies whose values have all been taken out. */
+/** `outline` is the event's bodies with every value removed. Without it, bodies are rebuilt from `event.body`. */
 export function writeNative(event: AuditEvent, slice: Slice | undefined, outline: Content | undefined): Fields {
   const { object, client, failure, body } = event;
   const extra = {

@@ -1,9 +1,9 @@
 import type { AuditEvent } from '../audit/event.js';
 import { classifyFailure, type FailedStatus } from '../audit/failure.js';
 import { inCluster, isService, type ObjectRef } from '../audit/object.js';
-import { bodyFacts, isBody, metadataOf, sentVersion } from './bodies.js';
+import { bodyFacts, isBody, isDryRunDelete, metadataOf, sentVersion } from './bodies.js';
 import { gkeCluster } from './cluster.js';
-import { type Fields, fields, integer, list, text } from './json.js';
+import { type Fields, fields, integer, text } from './json.js';
 import { type AuditRecord, NO_TIME, type Surroundings, type Unusable } from './record.js';
 
 export const GKE_SERVICE = 'k8s.io';
@@ -22,10 +22,10 @@ export function verbOf(methodName: string): string {
   return methodName.slice(methodName.lastIndexOf('.') + 1);
 }
 
-type Answer = readonly [code: number, reason: string];
+type HttpStatus = readonly [code: number, reason: string];
 
-/** The gRPC code is 10 for both kinds of 409, and 3 for both 400 and 422, so the message is asked first. */
-const BY_MESSAGE: [RegExp, Answer | undefined][] = [
+/** The gRPC code is 10 for both kinds of 409, and 3 for both 400 and 422, so the message is tried first. */
+const BY_MESSAGE: [RegExp, HttpStatus | undefined][] = [
   [/^admission webhook/, undefined],
   [/^(Operation cannot be fulfilled|Apply failed with)/, [409, 'Conflict']],
   [/^(object is being deleted: )?\S+ "[^"]*" already exists|^ALREADY_EXISTS$/, [409, 'AlreadyExists']],
@@ -34,7 +34,7 @@ const BY_MESSAGE: [RegExp, Answer | undefined][] = [
   [/^Internal error occurred/, [500, 'InternalError']],
 ];
 
-const BY_GRPC_CODE: Record<number, Answer> = {
+const BY_GRPC_CODE: Record<number, HttpStatus> = {
   3: [400, 'BadRequest'],
   4: [504, 'Timeout'],
   5: [404, 'NotFound'],
@@ -96,7 +96,7 @@ export function readGke(entry: Fields, around: Surroundings): AuditRecord | Unus
     end: time,
     code: failed?.code ?? (verb === 'create' ? 201 : 200),
     failure: failed && classifyFailure(failed, { verb, subresource, object }),
-    dryRun: isDryRun(fields(entry.labels)) || (verb.startsWith('delete') && list(fields(request).dryRun).length > 0),
+    dryRun: isDryRun(fields(entry.labels)) || isDryRunDelete(verb, request),
     apply: false,
     resourceVersion: verb === 'create' ? '' : sentVersion(undefined, request),
     body: bodyFacts({ verb, object, succeeded: !failed, request, response, status: response, query: undefined }),

@@ -2,7 +2,7 @@ import type { Client } from '../audit/client.js';
 import type { AuditEvent } from '../audit/event.js';
 import { classifyFailure } from '../audit/failure.js';
 import { inCluster, isNamespace, isService, type ObjectRef } from '../audit/object.js';
-import { bodyFacts, isBody, metadataOf, sentVersion } from './bodies.js';
+import { bodyFacts, isBody, isDryRunDelete, metadataOf, sentVersion } from './bodies.js';
 import { clusterNamedBy } from './cluster.js';
 import { type Fields, fields, integer, isFields, list, text } from './json.js';
 import { type AuditRecord, NO_TIME, type Surroundings, type Unusable } from './record.js';
@@ -13,12 +13,9 @@ export function isNative(record: Fields): boolean {
 }
 
 function clientOf(record: Fields): Client {
-  // What `user` says of an impersonated request is about the proxy that passed it on.
+  // In an impersonated request, `user` is only the proxy that passed it on.
   const user = fields(fields(record.impersonatedUser).username ? record.impersonatedUser : record.user);
-  const client: Client = {
-    user: text(user.username),
-    userAgent: text(record.userAgent),
-  };
+  const client: Client = { user: text(user.username), userAgent: text(record.userAgent) };
   const extra = fields(user.extra);
   const pod = text(list(extra['authentication.kubernetes.io/pod-name'])[0]);
   const podUID = text(list(extra['authentication.kubernetes.io/pod-uid'])[0]);
@@ -37,14 +34,14 @@ function objectOf(record: Fields, path: string, cluster: string | undefined): Ob
     namespace: text(ref.namespace),
     name: text(ref.name),
   });
-  // A body can lend a cluster-scoped object a namespace that it does not have.
+  // The server copies a namespace from the body into objectRef, even for a cluster-scoped object.
   const clusterScoped = path.startsWith('/api') && !path.includes('/namespaces/');
   if (clusterScoped || isNamespace(object)) object.namespace = '';
   if (object.name === '' && isService(object)) object.name = text(metadataOf(record.responseObject).name);
   return object;
 }
 
-function eventOf(record: Fields, cluster: string | undefined, start: number, end: number) {
+function eventOf(record: Fields, cluster: string | undefined, start: number, end: number): AuditEvent {
   const status = fields(record.responseStatus);
   // The server makes up a 200 for a handler that wrote nothing.
   const code = status.message === 'Connection closed early' ? 0 : integer(status.code);
@@ -60,7 +57,7 @@ function eventOf(record: Fields, cluster: string | undefined, start: number, end
   const returned = fields(response);
   const reason = text(status.reason) || text(returned.reason);
   const message = text(status.message) || text(returned.message);
-  const event: AuditEvent = {
+  return {
     auditID: text(record.auditID),
     verb,
     object,
@@ -70,9 +67,7 @@ function eventOf(record: Fields, cluster: string | undefined, start: number, end
     end,
     code,
     failure: code < 400 ? undefined : classifyFailure({ code, reason, message }, { verb, subresource, object }),
-    // A delete that has a body takes its options from there.
-    dryRun:
-      /(^|&)dryRun=All(&|$)/.test(query) || (verb.startsWith('delete') && list(fields(request).dryRun).length > 0),
+    dryRun: /(^|&)dryRun=All(&|$)/.test(query) || isDryRunDelete(verb, request),
     apply: verb === 'patch' && /(^|&)force=/.test(query),
     resourceVersion: verb === 'create' ? '' : sentVersion(ref.resourceVersion, request),
     body: bodyFacts({
@@ -86,7 +81,6 @@ function eventOf(record: Fields, cluster: string | undefined, start: number, end
     }),
     source: { file: '', line: 0 },
   };
-  return event;
 }
 
 /** An `audit.k8s.io` Event, from v1beta1 on. */

@@ -59,7 +59,7 @@ export function relationsOf(request: Fields, whole: boolean): BodyFacts {
   return facts;
 }
 
-/** `query` is undefined where the log has none. */
+/** What a deletecollection removed. `query` is undefined where the log has no URI. */
 export function removalOf(response: Fields, query: string | undefined): Removal | undefined {
   if (Array.isArray(response.items)) {
     const items = response.items.map((item) => fields(fields(item).metadata));

@@ -1,9 +1,9 @@
-/** A query that leaves out one of these would otherwise read as a healthy cluster, or as a single client. */
+/** The fields that an export must keep. Without one, the log would look like a healthy cluster or a single client. */
 import { type Fields, fields, integer, isFields, text } from './json.js';
 
 const RESOURCE_PATH = /^\/(api|apis\/[^/]+)\/v[^/]+\/[a-z]/;
 
-/** The field without which a native record is of no use. */
+/** The first required field that a native record lacks. */
 export function lackedByEvent(row: Fields): string | undefined {
   const code = integer(fields(row.responseStatus).code);
   const answered = !row.stage || row.stage === 'ResponseComplete';
@@ -16,7 +16,7 @@ export function lackedByEvent(row: Fields): string | undefined {
   return onResource && !fields(row.objectRef).resource ? 'objectRef' : undefined;
 }
 
-/** The same for a GKE entry. A request that is on no resource has a method such as `io.k8s.get`. */
+/** The first required field that a GKE entry lacks. A request on no resource has a method such as `io.k8s.get`. */
 export function lackedByEntry(entry: Fields): string | undefined {
   const { methodName, resourceName, status } = fields(entry.protoPayload);
   const { code } = fields(status);

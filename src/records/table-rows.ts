@@ -7,8 +7,8 @@ import { type Fields, isFields, parseJson } from './json.js';
 
 const spellings = new Map<string, string>();
 
-/** What all spellings of a key have in common. */
-function letters(key: string): string {
+/** A key in lower case and without punctuation, which is the same for all its spellings. */
+function normalised(key: string): string {
   let found = spellings.get(key);
   if (found === undefined) {
     found = key.toLowerCase().replace(/\[utc\]|[^a-z0-9]/g, '');
@@ -17,11 +17,11 @@ function letters(key: string): string {
   return found;
 }
 
-/** An object with this prototype answers for a key that it has in another spelling. */
+/** On an object with this prototype, `row.objectRef` also finds `ObjectRef` or `object_ref`. */
 export const ANY_SPELLING = new Proxy(Object.create(null), {
   get(_, key, object: Fields) {
-    const wanted = typeof key === 'string' ? letters(key) : undefined;
-    const own = Object.keys(object).find((other) => letters(other) === wanted);
+    const wanted = typeof key === 'string' ? normalised(key) : undefined;
+    const own = Object.keys(object).find((other) => normalised(other) === wanted);
     return own === undefined ? undefined : object[own];
   },
 });
@@ -35,7 +35,7 @@ const RENAMED = new Map([
 ]);
 
 const BODY = /^(request|response)(object|json)?$/;
-/** Their own keys are free text, with dots in them. */
+/** Maps whose keys are free text, so that a dot in a key is not a path. */
 const MAP = /^(labels|annotations|extra|data|matchlabels|nodeselector)$/;
 const DEEPEST = 32;
 
@@ -46,7 +46,7 @@ const RECORD_KEYS = new Set(
 /** Whether an object with this key is a record, as opposed to a wrapper around one. */
 export function isRecordKey(key: string): boolean {
   const dot = key.indexOf('.');
-  return RECORD_KEYS.has(letters(dot < 0 ? key : key.slice(0, dot)));
+  return RECORD_KEYS.has(normalised(dot < 0 ? key : key.slice(0, dot)));
 }
 
 /** The columns under a prefix such as `kubernetes.audit.`, where Kibana writes a dash for no value. */
@@ -58,17 +58,18 @@ export function rowWithin(row: Fields): Fields | undefined {
   return Object.fromEntries(within.map((key) => [key.slice(prefix.length), row[key]]));
 }
 
-interface Within {
+interface CellPosition {
   depth: number;
   map: boolean;
   body: boolean;
 }
 
-function place(target: Fields, path: string, cell: unknown, within: Within): void {
+/** Sets a cell at its dotted path in `target`, parsing it if it is a JSON string. */
+function putCell(target: Fields, path: string, cell: unknown, within: CellPosition): void {
   if (within.depth > DEEPEST) return;
   const dot = within.map ? -1 : path.indexOf('.');
   const word = dot < 0 ? path : path.slice(0, dot);
-  const name = letters(word);
+  const name = normalised(word);
   const key = (!within.body && RENAMED.get(name)) || (/[a-z]/.test(word) ? word : word.toLowerCase());
   // The Azure CLI prints null as Python does.
   if (cell === null || cell === '' || (cell === 'None' && dot < 0 && !within.body)) return;
@@ -83,7 +84,7 @@ function place(target: Fields, path: string, cell: unknown, within: Within): voi
   const child = name === 'auditlog' && !body ? target : childOf(target, key);
   const members = dot < 0 ? Object.entries(value as Fields) : [[path.slice(dot + 1), value] as const];
   const inner = { depth: within.depth + 1, map: MAP.test(name), body };
-  for (const [rest, member] of members) place(child, rest, member, inner);
+  for (const [rest, member] of members) putCell(child, rest, member, inner);
 }
 
 function childOf(target: Fields, key: string): Fields {
@@ -96,6 +97,6 @@ function childOf(target: Fields, key: string): Fields {
 
 export function fromRow(row: Fields): Fields {
   const record: Fields = Object.create(ANY_SPELLING);
-  for (const key in row) place(record, key, row[key], { depth: 0, map: false, body: false });
+  for (const key in row) putCell(record, key, row[key], { depth: 0, map: false, body: false });
   return record;
 }

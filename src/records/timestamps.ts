@@ -33,7 +33,7 @@ function fromEpoch(value: number): number | undefined {
  */
 export class TimestampReader {
   order: DateOrder | undefined;
-  /** The first date that could not be read for want of an order. */
+  /** The first date that could not be read because the order of day and month was unknown. */
   ambiguous: string | undefined;
   #minuteText = '';
   #minute: number | undefined;
@@ -60,7 +60,7 @@ export class TimestampReader {
     return this.#yearLast(value);
   }
 
-  /** Nearly every timestamp, and most in the same minute as the one before. */
+  /** The API server's own format. Most timestamps are in the same minute as the one before, so that is kept. */
   #asTheServerWrites(value: string): number | undefined {
     if (this.#minuteText === '' || !value.startsWith(this.#minuteText)) {
       this.#minuteText = value.slice(0, 17);

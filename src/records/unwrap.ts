@@ -12,14 +12,14 @@ export interface Unwrapper {
   /** Whether events are to keep their `content`. */
   content?: boolean;
   reading(reading: Reading, record: unknown): void;
-  /** Offered each string that may be a record, before it is parsed. Returns whether it dealt with it. */
+  /** Called with each string that may be a record, before it is parsed. Returns true to have it skipped. */
   shortcut?(json: string, cluster: string | undefined): boolean;
-  /** A string that was a record, but does not parse. */
+  /** Called with a string that looks like a record, but does not parse. */
   broken(json: string): void;
 }
 
-/** One walk through a value. Each method returns whether it told the visitor of anything. */
-class Search {
+/** One walk through a value. Each method returns whether it found a record, whole or damaged. */
+class RecordSearch {
   readonly #visitor: Unwrapper;
   #partial: Parameters<Unwrapper['reading']> | undefined;
 
@@ -48,6 +48,7 @@ class Search {
     if (typeof value === 'string') return this.#text(value, cluster, depth);
     if (isFields(value)) return this.#object(value, cluster, depth);
     if (!Array.isArray(value)) return false;
+    // A row of CloudWatch Logs Insights is a list of `{field, value}`.
     const row =
       'field' in fields(value[0]) && Object.fromEntries(value.map(fields).map((f) => [text(f.field), f.value]));
     let found = false;
@@ -97,7 +98,7 @@ class Search {
 
 /** Finds the records in a value: the value itself, or objects and JSON strings anywhere in a wrapper. */
 export function unwrap(value: unknown, cluster: string | undefined, visitor: Unwrapper): boolean {
-  return new Search(visitor).item(value, cluster, 0);
+  return new RecordSearch(visitor).item(value, cluster, 0);
 }
 
 export function holdsRecord(value: unknown): boolean {

@@ -4,7 +4,7 @@ import type { Bytes } from '../unpack/stream.js';
 /** `text` is what could be read of the record, which may show what it was about. */
 export type OnDamage = (line: number, flaw: Flaw, text: string) => void;
 
-/** A way of holding records that the splitter cannot frame by itself. It is rewritten as JSON, keeping line numbers. */
+/** A file format that the splitter cannot read, such as CSV. It is rewritten as JSON, keeping line numbers. */
 export interface Container {
   name: string;
   /** `head` is the start of the file, as latin1. */
@@ -13,7 +13,7 @@ export interface Container {
 }
 
 /** Collects JSON texts, each on the line where its original started. */
-export class Output {
+export class JsonOutput {
   #parts: string[] = [];
   #line = 1;
 

@@ -1,6 +1,6 @@
 import { RECORD_BYTES } from '../../audit/limits.js';
 import { mentionsRecord } from '../../records/signs.js';
-import { type Container, fromLatin1, type OnDamage, type Output } from './container.js';
+import { type Container, fromLatin1, type JsonOutput, type OnDamage } from './container.js';
 import { type LineReader, rewriteLines } from './lines.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -28,8 +28,8 @@ function hasOddQuotes(text: string): boolean {
 
 type Parse = typeof import('csv-parse/sync').parse;
 
-/** Rows are framed here and parsed one at a time, so that a quote left open by a cut row costs only that row. */
-function readRows(parse: Parse, output: Output, onDamage: OnDamage): LineReader {
+/** Rows are split here and parsed one at a time, so that a quote left open by a cut row costs only that row. */
+function readRows(parse: Parse, output: JsonOutput, onDamage: OnDamage): LineReader {
   let delimiter: string | undefined;
   let columns: string[] = [];
   let open: { line: number; text: string } | undefined;

@@ -8,7 +8,7 @@ import { holdsRecord } from '../../records/unwrap.js';
 import { escapeCharacter } from '../../text/escape.js';
 import { checkGrammar } from '../framing/grammar.js';
 import type { Bytes } from '../unpack/stream.js';
-import { type Container, type OnDamage, Output } from './container.js';
+import { type Container, JsonOutput, type OnDamage } from './container.js';
 
 const RECORD_MARKER = /"(auditID|AuditId|protoPayload|class_uid)\\*"\s*:/g;
 const RECORD_FIRST = /^[^[]*"(auditID|insertId|protoPayload)"\s*:/;
@@ -16,7 +16,7 @@ const TABLE = /"columns"\s*:\s*\[\s*\{\s*"(name|type)"[^\]]*\][^[]*"rows"/;
 const TABLE_BREAKS_OFF: Flaw = { kind: 'cut', reason: 'table breaks off' };
 const PIECE = /[^\n]{1,16384}\n?|\n/g;
 
-interface Open {
+interface OpenValue {
   value: Record<string, unknown> | unknown[];
   key: string;
   line: number;
@@ -26,7 +26,7 @@ interface Open {
 
 /** Assembles values from tokens, and hands over each list item that holds a record instead of keeping it. */
 function assemble(
-  stack: Open[],
+  stack: OpenValue[],
   onRecord: (line: number, value: unknown) => void,
 ): (token: Token, line: number) => void {
   const add = (value: unknown, line: number) => {
@@ -39,7 +39,7 @@ function assemble(
       const item = Array.isArray(value) && columns.length > 0 ? rowOf(columns, value) : value;
       const handed = !parent.inRecord && holdsRecord(item);
       if (handed) onRecord(line, item);
-      // The length of the list is kept, for a total beside it.
+      // A placeholder keeps the list's length, which is later compared with the query's total.
       parent.value.push(handed ? 0 : value);
     }
   };
@@ -68,18 +68,18 @@ function firstValueAt(head: string): number {
 async function* readDocument(bytes: Bytes, onDamage: OnDamage): Bytes {
   const { jsonParser } = await import('stream-json/core/parser.js');
   const tokenise = jsonParser({ jsonStreaming: true, streamValues: false, maxDepth: NESTING_DEPTH });
-  const output = new Output();
+  const output = new JsonOutput();
   let line = 1;
   let unread = { line, text: '' };
   let found = false;
-  const stack: Open[] = [];
+  const stack: OpenValue[] = [];
   const inValue = () => stack.length > 0;
   const take = assemble(stack, (start, value) => {
     // The tokens were read as latin1, so that a piece can end anywhere.
     output.add(start, JSON.stringify(value).replace(/[\u0100-\uffff]/g, escapeCharacter));
     found = true;
   });
-  /** The splitter could make nothing of rows without their columns. */
+  /** The rest of a damaged table is not passed on, because its rows mean nothing without its columns. */
   let isTable = false;
   const giveUp = (rest: string) => {
     if (isTable && inValue()) onDamage(line, TABLE_BREAKS_OFF, '');

@@ -1,6 +1,6 @@
 import { FLAWS } from '../../audit/flaw.js';
 import { RECORD_BYTES } from '../../audit/limits.js';
-import type { Container, OnDamage, Output } from './container.js';
+import type { Container, JsonOutput, OnDamage } from './container.js';
 import { type LineReader, rewriteLines } from './lines.js';
 
 /** A line of a container runtime's log. The runtime cuts long output into fragments, separately for each stream. */
@@ -12,16 +12,20 @@ interface Fragment {
   last: boolean;
 }
 
-interface Joined {
+interface JoinedLine {
   line: number;
   text: string;
   done: boolean;
 }
 
-function joinFragments(read: (text: string) => Fragment | undefined, output: Output, onDamage: OnDamage): LineReader {
-  const open = new Map<string, Joined>();
+function joinFragments(
+  read: (text: string) => Fragment | undefined,
+  output: JsonOutput,
+  onDamage: OnDamage,
+): LineReader {
+  const open = new Map<string, JoinedLine>();
   /** Output stays in line order, so whole lines wait here behind one that is still being joined. */
-  const waiting: Joined[] = [];
+  const waiting: JoinedLine[] = [];
   let held = 0;
   const release = (all: boolean) => {
     const count = all ? -1 : waiting.findIndex((joined) => !joined.done);

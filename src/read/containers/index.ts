@@ -14,11 +14,11 @@ export const HEAD_BYTES = 256 * 1024;
 export interface JsonText {
   /** UTF-8 text with JSON values in it, for the splitter. */
   bytes: Bytes;
-  /** What it was rewritten from, for people. */
+  /** The encoding and format that it was converted from, as reports name them. */
   layers: string[];
   /** Whether the bytes are the original ones. */
   verbatim: boolean;
-  /** Whether a container knew the text by its columns or keys. */
+  /** Whether it was converted from a container format, such as CSV. */
   rewritten: boolean;
   /** The start of the original text, as latin1. */
   head: string;
@@ -28,7 +28,7 @@ function containerOf(head: string): Container | undefined {
   return CONTAINERS.find((container) => container.fits(head));
 }
 
-/** Whether a file that starts so is read as it stands. */
+/** Whether a file with this start needs no conversion, and so can be read in place. */
 export function isVerbatim(start: Buffer): boolean {
   return !needsDecoding(start) && !hasColour(start) && !containerOf(start.toString('latin1', 0, HEAD_BYTES));
 }

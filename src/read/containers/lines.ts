@@ -2,7 +2,7 @@ import { FLAWS } from '../../audit/flaw.js';
 import { RECORD_BYTES } from '../../audit/limits.js';
 import { isBinary } from '../../records/signs.js';
 import type { Bytes } from '../unpack/stream.js';
-import { type OnDamage, Output } from './container.js';
+import { JsonOutput, type OnDamage } from './container.js';
 
 export interface LineReader {
   /** `text` is latin1, without its line end. */
@@ -10,9 +10,13 @@ export interface LineReader {
   end(): void;
 }
 
-/** Runs a reader that turns lines into JSON. What it has read is still put out when the bytes break off. */
-export async function* rewriteLines(bytes: Bytes, onDamage: OnDamage, start: (output: Output) => LineReader): Bytes {
-  const output = new Output();
+/** Runs a reader that turns lines into JSON. If the input ends in an error, what came before is still yielded. */
+export async function* rewriteLines(
+  bytes: Bytes,
+  onDamage: OnDamage,
+  start: (output: JsonOutput) => LineReader,
+): Bytes {
+  const output = new JsonOutput();
   const reader = start(output);
   let line = 1;
   let partial = '';
@@ -20,7 +24,7 @@ export async function* rewriteLines(bytes: Bytes, onDamage: OnDamage, start: (ou
   let lineEnd: string | undefined;
   const finishLine = (tail: string) => {
     const text = partial + tail;
-    // The splitter measures what is not text.
+    // Binary lines go on unchanged, for the splitter to report.
     if (isBinary(text.slice(0, 200), 3)) output.add(line, text);
     else if (!oversized) reader.line(text.endsWith('\r') ? text.slice(0, -1) : text, line);
     partial = '';

@@ -1,6 +1,6 @@
 import type { Flaw } from '../../audit/flaw.js';
 import { YAML_RECORD_BYTES } from '../../audit/limits.js';
-import { type Container, fromLatin1, type OnDamage, type Output } from './container.js';
+import { type Container, fromLatin1, type JsonOutput, type OnDamage } from './container.js';
 import { type LineReader, rewriteLines } from './lines.js';
 
 const RECORD_KEY = /^(?: {0,4}- | {0,6})["']?(insertId|protoPayload|auditID)["']?:(\s|$)/m;
@@ -10,8 +10,8 @@ const OVERSIZED: Flaw = { kind: 'over-limit', reason: 'YAML document is larger t
 
 type Parse = typeof import('yaml').parse;
 
-/** Documents, and the items of a list at the top, are framed here so that a broken one costs no other. */
-function readDocuments(parse: Parse, output: Output, onDamage: OnDamage): LineReader {
+/** Documents, and the items of a list at the top, are parsed one by one, so that a broken one loses no other. */
+function readDocuments(parse: Parse, output: JsonOutput, onDamage: OnDamage): LineReader {
   let lines: string[] = [];
   let first = 0;
   let size = 0;

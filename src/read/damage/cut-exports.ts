@@ -1,4 +1,4 @@
-/** Which pages say that there is more, when no other page of the input holds it. */
+/** Finds exports that stop short: a page says that the query matched more, and no other page holds the rest. */
 import { groupBy } from '../../audit/collections.js';
 import type { Gap } from '../../audit/gap.js';
 import { fields, integer, text } from '../../records/json.js';
@@ -11,14 +11,14 @@ export interface FilePage extends Page {
   cluster: string | undefined;
 }
 
-/** A store sorts by its own time for a record, which is not quite the record's. */
+/** How far out of order the records of a sorted page may be. A log store sorts by when it received them. */
 const DISORDER = 10 * SECOND;
 
 const hasRecords = ({ earliest, latest }: Page) => earliest <= latest;
 const rowsOf = (pages: Page[]) => pages.reduce((sum, { rows }) => sum + rows, 0);
 const hasToken = ({ markers }: Page) => Boolean(markers.nextToken || markers.NextToken || markers.nextPageToken);
 
-/** Undefined where the rest may lie anywhere. */
+/** Undefined for an unsorted page, whose missing records may be from any time. */
 function orderOf({ form, sorted, backward, forward }: Page): 'oldest-first' | 'newest-first' | undefined {
   if ((form === 'hits' && !sorted) || Math.min(backward, forward) > DISORDER) return undefined;
   return forward > 2 * backward ? 'oldest-first' : backward > 2 * forward ? 'newest-first' : undefined;
@@ -41,13 +41,13 @@ function failureOf({ form, markers }: Page): string | undefined {
   return `the query's status is ${status}, not Complete`;
 }
 
-/** What the pages of one form say together. */
-class Pages {
+/** The pages of one response format, which may be the successive pages of one query. */
+class PagesOfOneForm {
   readonly #all: FilePage[];
   readonly #byTotal: Map<number, FilePage[]>;
   readonly #earliest: number;
   readonly #latest: number;
-  /** Those that say that nothing follows them. */
+  /** The pages that have no token for a next page. */
   readonly #final: FilePage[];
 
   constructor(pages: FilePage[]) {
@@ -65,7 +65,7 @@ class Pages {
     return order === 'oldest-first' ? page.latest === this.#latest : page.earliest === this.#earliest;
   }
 
-  /** The same query, asked again from where this page ends. */
+  /** Whether another page is the same query, run again from where this one ends. */
   #isResumed(page: Page): boolean {
     const order = orderOf(page);
     const resumes = (other: Page) =>
@@ -76,7 +76,7 @@ class Pages {
     return order !== undefined && this.#all.some((other) => totalOf(other) !== totalOf(page) && resumes(other));
   }
 
-  /** Each reason comes with the pages that the missing records lie beyond. */
+  /** Each sign that records are missing, with the pages that show it. */
   *cuts(): Iterable<[reason: string, pages: FilePage[]]> {
     const counted = [...(this.#byTotal.get(0) ?? [])];
     const short: [number, FilePage[]][] = [];
@@ -131,7 +131,8 @@ export function cutExports(pages: FilePage[]): Gap[] {
     const clusters = groupBy(ofForm.filter(hasRecords), ({ cluster }) => cluster);
     const empty = ofForm.filter((page) => !hasRecords(page));
     for (const ofCluster of clusters.size > 0 ? clusters.values() : [[]]) {
-      for (const [reason, cut] of new Pages([...ofCluster, ...empty]).cuts()) gaps.push(gapBeyond(reason, cut, false));
+      for (const [reason, cut] of new PagesOfOneForm([...ofCluster, ...empty]).cuts())
+        gaps.push(gapBeyond(reason, cut, false));
     }
   }
   return gaps;

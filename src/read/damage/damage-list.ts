@@ -14,7 +14,7 @@ export class DamageList {
   readonly #announced: Parameters<OnDamage>[] = [];
   /** The first entry that has no good record after it yet. */
   #unfollowed = 0;
-  /** How often the time of the records steps plainly forward, and back. */
+  /** How often a record is over a second later than the one before it, and how often earlier. */
   readonly #steps = { last: Number.NaN, forward: 0, back: 0 };
   count = 0;
 
@@ -33,7 +33,7 @@ export class DamageList {
     }
   }
 
-  /** A container runs ahead of the splitter, so its damage waits until the records before it are counted. */
+  /** Queues damage that a container found. It runs ahead of the splitter, so the records before are not yet counted. */
   readonly announce: OnDamage = (line, flaw, text) => {
     if (this.#announced.length < MOST_KEPT) this.#announced.push([line, flaw, text.slice(0, 16_384)]);
     else this.count++;
@@ -43,12 +43,13 @@ export class DamageList {
     return this.#announced.length > 0;
   }
 
-  /** Adds what was announced up to this line. */
+  /** Adds the queued damage up to this line. */
   catchUp(line: number): void {
     const due = this.#announced.findIndex(([at]) => at > line);
     for (const damage of this.#announced.splice(0, due < 0 ? this.#announced.length : due)) this.add(...damage);
   }
 
+  /** Notes a good record's time, which dates the damage since the last one. */
   followWith(time: number): void {
     const steps = this.#steps;
     if (time > steps.last + SECOND) steps.forward++;
@@ -65,7 +66,7 @@ export class DamageList {
     for (const damage of this.entries) Object.assign(damage, { before: undefined, after: undefined });
   }
 
-  /** The bytes broke off. A record that this cut is the same damage, and is not counted again. */
+  /** Notes that the stream ended in an error. A record that was cut by that is not counted a second time. */
   brokeOff(line: number, { flaw, anywhere }: BrokenStream): void {
     this.catchUp(Infinity);
     if (this.#unfollowed === this.entries.length) this.add(line, flaw, '');

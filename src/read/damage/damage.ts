@@ -5,8 +5,8 @@ import { parseResourceName } from '../../records/gke.js';
 import { mentionsRecord } from '../../records/signs.js';
 import { TimestampReader } from '../../records/timestamps.js';
 
-/** What the remains of a record show. */
-interface Remains extends Pick<Gap, 'resource' | 'namespace' | 'name'> {
+/** The time and object that can still be read from a damaged record. */
+interface ReadablePart extends Pick<Gap, 'resource' | 'namespace' | 'name'> {
   time: number | undefined;
 }
 
@@ -16,21 +16,21 @@ export interface Damage extends Flaw {
   loss: 'record' | 'rest' | 'anywhere' | 'none';
   /** Whether its text proves that the file is an audit log. */
   isAudit: boolean;
-  remains: Remains;
+  remains: ReadablePart;
   /** The times of the good records on either side. */
   before: number | undefined;
   after: number | undefined;
 }
 
-/** After a cut, the next record may follow at once, and nothing that it shows is about the first. */
+/** Drops the next record, which can follow a cut one on the same line. */
 function beforeNextRecord(text: string): string {
   const opening = /^\{\s*"(kind":"Event"|[\w@]+")/.exec(text)?.[0];
   const next = opening ? text.indexOf(opening, 1) : -1;
   return next < 0 ? text : text.slice(0, next);
 }
 
-/** The text may be escaped for a JSON string or a CSV cell, or be YAML. */
-function readRemains(text: string): Remains {
+/** Reads what it can of a damaged record. The text may be escaped for a JSON string or a CSV cell, or be YAML. */
+function readRemains(text: string): ReadablePart {
   const plain = beforeNextRecord(text.replace(/\\+(["/])/g, '$1').replace(/""(?=[\w/:,}])|(?<=[\w/:,{])""/g, '"'));
   // A value that was cut has no comma or brace after its quote, which is then the next record's.
   const value = (key: string, within = plain) =>
@@ -49,7 +49,7 @@ function readRemains(text: string): Remains {
   // A list, a watch and a health check are about no object. The delete of a collection is about any.
   const aboutNone = verb !== 'deletecollection' && (closed || verb === 'list' || verb === 'watch' || (uri && !path));
   const [resource, name] = [value('resource', ref), value('name', ref)];
-  // The start of one record and the end of another.
+  // If the URI and objectRef disagree, this is the start of one record joined to the end of another.
   if ((target && resource && target.resource !== resource) || (target?.name && name && target.name !== name))
     return { time: undefined };
   return {
@@ -74,10 +74,10 @@ export interface FileTimes {
   latest: number;
 }
 
-/** This many damaged records in a row, or as a hundredth of a file, are no longer a record here and there. */
+/** From this many damaged records in a row, or a hundredth of a file, more may be lost than can be counted. */
 const MANY_DAMAGED = 10;
 
-/** Those pieces of a file's damage that may have taken any number of records. */
+/** The entries of a file's damage that may each stand for any number of lost records. */
 export function ofUnknownLength(damage: readonly Damage[], goodRecords: number): Set<Damage> {
   const losses = damage.filter(({ loss }) => loss !== 'none');
   if (goodRecords === 0 || losses.length >= Math.max(MANY_DAMAGED, goodRecords / 100)) return new Set(losses);
@@ -88,7 +88,7 @@ export function ofUnknownLength(damage: readonly Damage[], goodRecords: number):
   ]);
 }
 
-/** The stretch of time in which a piece of damage may have swallowed requests. */
+/** The stretch of time in which a piece of damage may have lost requests. */
 export function gapOf(
   damage: Damage,
   file: FileTimes,

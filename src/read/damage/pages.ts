@@ -2,8 +2,9 @@
 import { type Fields, fields, isFields, parseJson } from '../../records/json.js';
 import type { Frame } from '../framing/splitter.js';
 
-/** By the key of the list. */
+/** The response formats, named by the key of their list. */
 const FORMS = ['hits', 'results', 'events', 'entries', 'tables'] as const;
+/** The members of a response that say whether its list is complete. */
 const MARKERS = new Set(
   'total timed_out terminated_early _shards status statistics error nextToken NextToken nextPageToken nextForwardToken'.split(
     ' ',
@@ -18,10 +19,10 @@ export interface Page {
   rows: number;
   /** Whether Elasticsearch says that it sorted them. */
   sorted: boolean;
-  /** Of its records. */
+  /** The times of its earliest and latest records. */
   earliest: number;
   latest: number;
-  /** How far a record is at most behind an earlier one, and ahead of one. */
+  /** The largest step back in time, and forward, from one record to any later in the page. */
   backward: number;
   forward: number;
   /** Each is false where the text that was read starts or ends inside the page. */
@@ -51,7 +52,7 @@ function pagesIn(value: unknown, line: number, depth = 0): Page[] {
   return [{ ...blankPage(line, true), form, markers, rows, closed: true }];
 }
 
-/** Follows the splitter through the wrappers that it opens. */
+/** Collects a file's pages from the splitter's tokens and frames. */
 export class PageList {
   readonly pages: Page[] = [];
   #page: Page | undefined;
@@ -98,12 +99,12 @@ export class PageList {
     }
   }
 
-  /** A row that is damaged was still exported. */
+  /** Counts a damaged row, since the export did include it. */
   damagedRow(): void {
     if (this.#page) this.#page.rows++;
   }
 
-  /** A frame that is not one record. */
+  /** Looks for pages in a whole value that is not itself a record. */
   value(value: unknown, line: number): void {
     if (!this.#page) this.pages.push(...pagesIn(value, line));
   }

@@ -19,12 +19,13 @@ export const LIST_KEYS = 'items events logEvents records results hits entries re
 );
 const LONGEST_KEY = Math.max(...LIST_KEYS.map((key) => key.length));
 
+/** The result of checking one JSON value. */
 export interface Grammar {
   /** `wrapper`: it has one of the LIST_KEYS, and is not itself a record. */
   status: 'whole' | 'wrapper' | 'incomplete' | 'broken' | 'too-deep';
   /** After the value when it is whole, else where checking stopped. */
   end: number;
-  /** Line ends before that. */
+  /** The number of line ends before `end`. */
   lines: number;
   /** The brackets that were still open. A value that starts at one of them fails in the same place. */
   open: number[];
@@ -40,8 +41,8 @@ export function stringEnd(bytes: Uint8Array, start: number, limit: number): numb
   return limit;
 }
 
-/** Digits, signs and letters: JSON.parse judges the spelling of numbers and literals. */
-export function isScalarByte(byte: number): boolean {
+/** Digits, signs and letters. Whether they spell a number or a literal is left to JSON.parse. */
+function isScalarByte(byte: number): boolean {
   const letter = byte | 0x20;
   return (
     (byte >= 0x30 && byte <= 0x39) ||

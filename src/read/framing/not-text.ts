@@ -1,7 +1,7 @@
 import type { Flaw } from '../../audit/flaw.js';
 import { count } from '../../text/counts.js';
 
-/** No record is shorter. */
+/** No audit record has fewer bytes. */
 export const SHORTEST_RECORD = 100;
 /** Text in one encoding that is read in another has next to no ASCII. No title is this long without any. */
 const LONGEST_WITHOUT_ASCII = 512;
@@ -22,7 +22,7 @@ export class NotText {
     this.#start ??= { offset, line };
   }
 
-  /** Whether there are any such among these bytes, which are outside any JSON value. */
+  /** Whether these bytes, from outside any JSON value, include some that are not text. */
   finds(bytes: Buffer): boolean {
     let found = false;
     for (const byte of bytes) {
@@ -36,7 +36,7 @@ export class NotText {
     return found;
   }
 
-  /** Undefined where nothing can have been lost. */
+  /** Ends the stretch and returns it as damage, unless it cannot have held a record. */
   end(offset: number, afterRecord: boolean): { line: number; flaw: Flaw; remains: string } | undefined {
     const start = this.#start;
     const isHole = this.#runs <= 1 && !afterRecord;

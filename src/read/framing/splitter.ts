@@ -48,7 +48,7 @@ export interface FrameSink {
 const WAIT = -1;
 /** Enough to tell what a bracket opens, and to judge a line of text. */
 const LOOKAHEAD = 1024;
-/** After this many bytes without a record, only the surroundings of a possible one are framed. */
+/** After this many bytes without a record, the splitter skips ahead to the next MARKER. */
 const SEARCH_AFTER_BYTES = 1024 * 1024;
 const LEAD_BYTES = 64 * 1024;
 /** In `auditID`, `AuditId`, `audit.k8s.io`, `cloudaudit` and `auditlog`. */
@@ -67,23 +67,23 @@ export class Splitter {
   #bytes: Buffer = Buffer.alloc(0);
   #at = 0;
   #end = 0;
-  /** Added to a place in `#bytes`, it gives the offset. */
-  #shift = 0;
+  /** The offset of `#bytes[0]` in the whole text. */
+  #baseOffset = 0;
   #final = false;
   /** Scanning waits for this much, so that a long record is not checked again for every chunk. */
-  #wanted = 0;
+  #bytesBeforeScan = 0;
   #lineStart = 0;
   /** Text on this line that is not JSON. */
   #looseText = '';
-  /** Lines of prose since the last record. They are no damage if no record follows, as after a shell's last words. */
-  readonly #prose: [line: number, text: string][] = [];
+  /** Lines of prose since the last record. They count as damage only if a record follows. */
+  readonly #trailingProse: [line: number, text: string][] = [];
   readonly #notText = new NotText();
   #lastRecordEnd = 0;
   #sawRecord: boolean;
   #nextMarker = -1;
   #depthKnown = true;
-  /** Set after damage: everything but a whole value is passed over in silence. */
-  #salvage: { indent: number; oneLine: boolean; failing: Set<number> } | undefined;
+  /** Set after damage, until the next record: anything but a whole value is skipped without being reported again. */
+  #recovery: { indent: number; oneLine: boolean; failing: Set<number> } | undefined;
   line = 1;
   depth: number;
 
@@ -109,19 +109,19 @@ export class Splitter {
     this.#bytes.copyWithin(0, moved, moved > 0 ? this.#end : 0);
     this.#at = 0;
     this.#end -= moved;
-    this.#shift += moved;
+    this.#baseOffset += moved;
     const length = this.#end + chunk.length;
     if (length > this.#bytes.length) this.#bytes = this.enlarge(this.#bytes, length);
     this.#bytes.set(chunk, this.#end);
     this.#end = length;
-    if (this.#end - this.#at >= this.#wanted) this.#scan();
+    if (this.#end - this.#at >= this.#bytesBeforeScan) this.#scan();
   }
 
   /** Ends the text. A list that is still open counts as damage only at the end of the whole file. */
   finish(endOfFile: boolean): void {
     this.#final = true;
     this.#scan();
-    const explained = this.#salvage !== undefined || !this.#depthKnown;
+    const explained = this.#recovery !== undefined || !this.#depthKnown;
     this.#endLine(this.#end);
     this.line--;
     this.#endNotText(this.#end);
@@ -143,14 +143,14 @@ export class Splitter {
       } else if (byte === SPACE || byte === COMMA || byte === RETURN || byte === TAB) {
         at++;
       } else {
-        let next = at + this.#shift - this.#lastRecordEnd > SEARCH_AFTER_BYTES ? this.#skipToMarker(at) : at;
+        let next = at + this.#baseOffset - this.#lastRecordEnd > SEARCH_AFTER_BYTES ? this.#skipToMarker(at) : at;
         if (next === at) next = this.#final || end - at >= LOOKAHEAD ? this.#step(at, byte) : WAIT;
         if (next === WAIT) break;
         at = next;
       }
     }
     this.#at = at;
-    this.#wanted = Math.min(2 * (end - at), RECORD_BYTES + 1);
+    this.#bytesBeforeScan = Math.min(2 * (end - at), RECORD_BYTES + 1);
   }
 
   #step(at: number, byte: number): number {
@@ -160,7 +160,7 @@ export class Splitter {
       if (next === QUOTE || next === CLOSE_OBJECT || next === undefined) return this.#value(at);
     } else if (byte === QUOTE && bytes[at + 1] === OPEN_OBJECT && bytes[at + 2] === BACKSLASH) {
       return this.#value(at);
-    } else if (!this.#salvage && this.#looseText === '') {
+    } else if (!this.#recovery && this.#looseText === '') {
       const next = this.#listSyntax(at, byte);
       if (next !== undefined) return next;
     }
@@ -220,10 +220,10 @@ export class Splitter {
 
   #value(at: number): number {
     const bytes = this.#bytes;
-    const salvage = this.#salvage;
-    if (salvage) {
-      if (salvage.failing.has(at + this.#shift)) return at + 1;
-      if (this.#indentAt(at) <= salvage.indent) this.#salvage = undefined;
+    const recovery = this.#recovery;
+    if (recovery) {
+      if (recovery.failing.has(at + this.#baseOffset)) return at + 1;
+      if (this.#indentAt(at) <= recovery.indent) this.#recovery = undefined;
     }
     const oversized = this.#end - at > RECORD_BYTES;
     const grammar = this.check(bytes, at, oversized ? at + RECORD_BYTES : this.#end, !this.#final && !oversized);
@@ -232,7 +232,7 @@ export class Splitter {
         return this.#whole(at, grammar);
       case 'wrapper':
         this.#sink.wrapper(this.#peek(at, LOOKAHEAD), this.depth);
-        this.#salvage = undefined;
+        this.#recovery = undefined;
         this.#looseText = '';
         return this.#open(at);
       case 'incomplete':
@@ -241,7 +241,7 @@ export class Splitter {
       case 'too-deep':
         return this.#damaged(at, grammar, FLAWS.tooDeep);
       case 'broken':
-        if (!this.#final && !salvage && this.#end - at < LEAD_BYTES) return WAIT;
+        if (!this.#final && !recovery && this.#end - at < LEAD_BYTES) return WAIT;
         return this.#damaged(at, grammar, FLAWS.cutOrInvalid);
     }
   }
@@ -251,12 +251,12 @@ export class Splitter {
     frame.bytes = this.#bytes;
     frame.start = at;
     frame.end = end;
-    frame.offset = at + this.#shift;
+    frame.offset = at + this.#baseOffset;
     frame.line = this.line;
     frame.depth = this.depth;
     frame.multiline = lines > 0;
-    // What stands before a record is settled first, so that the record's time is the one that follows it.
-    const unsettled = this.#looseText !== '' || this.#prose.length > 0 || this.#notText.open;
+    // Damage before this record is reported first, so that it is dated by this record's time.
+    const unsettled = this.#looseText !== '' || this.#trailingProse.length > 0 || this.#notText.open;
     if (unsettled && end - at > SHORTEST_RECORD) this.#endPrefix(at);
     const held = this.#sink.frame(frame);
     if (held === 'invalid') {
@@ -266,8 +266,8 @@ export class Splitter {
     if (held === 'record') {
       this.#looseText = '';
       this.#sawRecord = true;
-      this.#salvage = undefined;
-      this.#lastRecordEnd = end + this.#shift;
+      this.#recovery = undefined;
+      this.#lastRecordEnd = end + this.#baseOffset;
     }
     this.line += lines;
     return end;
@@ -279,27 +279,27 @@ export class Splitter {
     const limit = Math.min(this.#end, at + LEAD_BYTES);
     // A string that was cut is closed by the first quote of the next record, after which brackets balance by chance.
     const runsOn = this.#peek(Math.max(at + 1, grammar.end - 2), 2) === '{"';
-    const whole = this.#salvage || runsOn ? undefined : balancedEnd(this.#bytes, at, limit);
+    const whole = this.#recovery || runsOn ? undefined : balancedEnd(this.#bytes, at, limit);
     const ahead = this.#peek(at, Math.min(FRAGMENT_BYTES, (whole ?? grammar.end + 1) - at));
     const oneLine = !/^.\s*\n/.test(ahead);
     const text = oneLine ? (ahead.split('\n', 1)[0] ?? '') : ahead;
-    if (!this.#salvage) {
+    if (!this.#recovery) {
       const inLogLine = this.#looseText !== '' && (isKlogLine(this.#looseText) || !/^\{\s*("[\w@]*("|$)|$)/.test(text));
       if (mentionsRecord(text) || !(inLogLine || this.#notText.open)) this.#sink.damage(this.line, flaw, text);
       const indent = this.#indentAt(at);
-      this.#salvage = { indent: indent === Infinity ? -1 : indent, oneLine, failing: new Set() };
+      this.#recovery = { indent: indent === Infinity ? -1 : indent, oneLine, failing: new Set() };
       this.#looseText = '';
     }
     if (grammar.status === 'too-deep') return Math.max(grammar.end, at + 1);
-    const { failing } = this.#salvage;
+    const { failing } = this.#recovery;
     if (failing.size > 4 * NESTING_DEPTH) failing.clear();
-    for (const opener of grammar.open) failing.add(opener + this.#shift);
+    for (const opener of grammar.open) failing.add(opener + this.#baseOffset);
     return at + 1;
   }
 
   /** Infinity unless the value is the first thing on its line. */
   #indentAt(at: number): number {
-    const indent = at + this.#shift - this.#lineStart;
+    const indent = at + this.#baseOffset - this.#lineStart;
     if (indent > LOOKAHEAD) return Infinity;
     return this.#bytes.subarray(Math.max(0, at - indent), at).every((byte) => byte <= SPACE) ? indent : Infinity;
   }
@@ -312,7 +312,7 @@ export class Splitter {
     while (next < limit && bytes[next] !== NEWLINE && bytes[next] !== OPEN_OBJECT) next++;
     if (next - 1 > at && bytes[next - 1] === QUOTE && bytes[next] !== NEWLINE) next--;
     if (this.#notText.finds(bytes.subarray(at, next))) this.#beginNotText();
-    if (!this.#salvage && this.#looseText.length < FRAGMENT_BYTES)
+    if (!this.#recovery && this.#looseText.length < FRAGMENT_BYTES)
       this.#looseText += bytes.toString('latin1', at, next);
     return next;
   }
@@ -338,12 +338,12 @@ export class Splitter {
   }
 
   #endNotText(at: number): void {
-    const stretch = this.#notText.end(at + this.#shift, this.#sawRecord);
+    const stretch = this.#notText.end(at + this.#baseOffset, this.#sawRecord);
     if (stretch) this.#sink.damage(stretch.line, stretch.flaw, stretch.remains);
   }
 
   #reportProse(): void {
-    for (const [line, text] of this.#prose.splice(0)) this.#sink.damage(line, FLAWS.notARecord, text);
+    for (const [line, text] of this.#trailingProse.splice(0)) this.#sink.damage(line, FLAWS.notARecord, text);
   }
 
   #endLine(nextLine: number): void {
@@ -353,15 +353,15 @@ export class Splitter {
       if (mentionsRecord(text)) {
         this.#sink.damage(this.line, FLAWS.headless, text);
         const pretty = /^"\w+": /.test(text);
-        if (pretty) this.#salvage = { indent: -1, oneLine: false, failing: new Set() };
+        if (pretty) this.#recovery = { indent: -1, oneLine: false, failing: new Set() };
       } else if (this.#sawRecord && !this.#notText.open && !isOrdinaryText(text)) {
-        this.#prose.push([this.line, text]);
-        if (!isProse(text) || this.#prose.length > MOST_CLOSING_LINES) this.#reportProse();
+        this.#trailingProse.push([this.line, text]);
+        if (!isProse(text) || this.#trailingProse.length > MOST_CLOSING_LINES) this.#reportProse();
       }
     }
-    if (this.#salvage?.oneLine) this.#salvage = undefined;
+    if (this.#recovery?.oneLine) this.#recovery = undefined;
     this.line++;
-    this.#lineStart = nextLine + this.#shift;
+    this.#lineStart = nextLine + this.#baseOffset;
   }
 
   /** Jumps to shortly before the next marker, which keeps a gigabyte of anything else cheap. */
@@ -373,7 +373,7 @@ export class Splitter {
     }
     const target = this.#nextMarker - LEAD_BYTES;
     if (target <= at) return this.#nextMarker === this.#end && !this.#final ? WAIT : at;
-    if (this.#looseText.length >= FRAGMENT_BYTES && !this.#salvage && !this.#notText.open) {
+    if (this.#looseText.length >= FRAGMENT_BYTES && !this.#recovery && !this.#notText.open) {
       this.#sink.damage(this.line, FLAWS.notARecord, this.#looseText);
     }
     const skipped = window.subarray(at, target);
@@ -381,7 +381,7 @@ export class Splitter {
     for (let end = skipped.indexOf(NEWLINE); end >= 0; end = skipped.indexOf(NEWLINE, end + 1)) this.line++;
     this.#looseText = '';
     this.#depthKnown = false;
-    this.#salvage = { indent: -1, oneLine: false, failing: this.#salvage?.failing ?? new Set() };
+    this.#recovery = { indent: -1, oneLine: false, failing: this.#recovery?.failing ?? new Set() };
     return target;
   }
 }

@@ -12,7 +12,7 @@ export interface Diagnosis {
 const GIVE_A_LOG = 'Give an API server audit log or a cloud export of one; docs/inputs.md has the commands.';
 const EXPORT_AGAIN = 'Check that the export ran, and that its filter and time range match something.';
 
-/** Of several files, a refusal names the one whose kind comes first here. */
+/** With several files, the error names the one whose kind comes first here. */
 export const HINTS = {
   'unread-packing': 'Unpack it first, or export Parquet as JSON; gzip, zstd, zip and tar are read.',
   'unread-form': 'Export it as JSON or CSV, in UTF-8; docs/inputs.md lists the forms that are read.',
@@ -34,7 +34,7 @@ export function mayBeLog({ kind }: Diagnosis): boolean {
   return ['unread-packing', 'unread-form', 'dead-link', 'over-limit', 'legacy'].includes(kind);
 }
 
-/** Of a record in any spelling, or in base64. A note that quotes one or two has fewer, and a report has none. */
+/** Matches in a record of any spelling, or in base64. A note that quotes a record or two has under FEWEST_SIGNS. */
 const RECORD_SIGN =
   /(stage|requestReceived)_?Time(stamp)?\W.{0,12}20\d\d-\d\d-\d\d|method_?Name\W.{0,12}io\.k8s\.|eyJraW5kIjoiRXZlbnQi|eyJpbnNlcnRJZCI/gi;
 const FEWEST_SIGNS = 5;
@@ -45,8 +45,8 @@ function isTableHeader(line: string): boolean {
   return cells.every(isName) && (cells.length > 1 || line.includes('@'));
 }
 
-/** What reading a file left behind, when it gave no record. */
-export interface Remainder {
+/** What is known of a file in which no record was found. */
+export interface FileWithoutRecords {
   text: Pick<JsonText, 'head' | 'rewritten'>;
   /** What it was packed in. */
   packing: string[];
@@ -56,7 +56,7 @@ export interface Remainder {
 }
 
 /** Notes, reports and audit policies mention records too, but do not begin with one. */
-function isDamagedLog({ text, packing, broken, damage }: Remainder): boolean {
+function isDamagedLog({ text, packing, broken, damage }: FileWithoutRecords): boolean {
   // A break in an archive, or before any content, may hide audit logs that were never seen.
   if (broken && (text.head === '' || packing.includes('tar'))) return true;
   if (damage.some(({ kind }) => kind === 'missing-field' || kind === 'unreadable-time' || kind === 'local-time'))
@@ -65,8 +65,8 @@ function isDamagedLog({ text, packing, broken, damage }: Remainder): boolean {
 }
 
 /** Undefined for an audit log whose every record is damaged. */
-export function diagnose(remainder: Remainder): Diagnosis | undefined {
-  const { text, broken, damage, foreignService } = remainder;
+export function diagnose(file: FileWithoutRecords): Diagnosis | undefined {
+  const { text, broken, damage, foreignService } = file;
   const { head } = text;
   const is = (kind: Diagnosis['kind'], looksLike: string) => ({ kind, looksLike });
   if (broken?.flaw.kind === 'unread-packing' || broken?.flaw.kind === 'dead-link') {
@@ -76,7 +76,7 @@ export function diagnose(remainder: Remainder): Diagnosis | undefined {
   if (framedNothing && (head.replaceAll('\0', '').match(RECORD_SIGN)?.length ?? 0) >= FEWEST_SIGNS && !foreignService) {
     return is('unread-form', 'it holds audit records in a form that is not read');
   }
-  if (isDamagedLog(remainder)) return undefined;
+  if (isDamagedLog(file)) return undefined;
   const overLimit = damage.find(({ kind }) => kind === 'over-limit');
   if (overLimit) return is('over-limit', overLimit.reason);
   if (head.trim() === '') return is('empty', 'it is empty');

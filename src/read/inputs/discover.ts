@@ -14,7 +14,7 @@ export interface InputFile {
 
 export interface Discovery {
   files: InputFile[];
-  /** What can be read only once. */
+  /** Inputs that can be read only once, such as pipes. */
   streams: { name: string; open(): AsyncIterable<Uint8Array | string> }[];
   /** Entries of a folder that could not be opened. */
   unread: { file: string; kind: 'dead-link' | 'pipe' | 'unreadable'; reason: string }[];
@@ -31,7 +31,7 @@ export function discover(inputs: readonly Input[]): Discovery {
   const found: Discovery = { files: [], streams: [], unread: [], notFiles: [], inFolders: new Set() };
   const seen = new Map<string, string>();
 
-  /** Returns the name that it was first seen under. */
+  /** Adds a file, or the files in a folder, unless a link led there before. Returns the first name that it had. */
   function visit(name: string, path: string | Buffer, stats: Stats): string {
     const identity = stats.ino === 0 ? name : `${stats.dev}:${stats.ino}`;
     const known = seen.get(identity);

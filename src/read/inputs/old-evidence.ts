@@ -10,11 +10,11 @@ interface MemberSurveyed {
   diagnosis: Diagnosis | undefined;
 }
 
-/** A query's result is a slice too, but is the log itself. */
+/** An exported query result also has a slice header, but with rows, and is read as a log. */
 const isEvidence = ({ facts }: MemberSurveyed) =>
   facts.slices.length > 0 && facts.slices.every(({ rows }) => rows === 0);
 
-/** `--out` may point into the folder that is read, and the last run's findings are not this one's. */
+/** Skips evidence files that were found beside logs, since an earlier run's `--out` may be in the input folder. */
 export function passOverOldEvidence(members: readonly MemberSurveyed[], { inFolders }: Discovery): void {
   if (members.every((member) => member.records === 0 || isEvidence(member))) return;
   for (const member of members) {

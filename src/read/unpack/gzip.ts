@@ -5,7 +5,7 @@ import { BrokenStream, type Bytes, peek } from './stream.js';
 
 const MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 const TRAILER_BYTES = 8;
-/** Room for a shell's last line after the last member. */
+/** This much other text may follow the last member without being damage, such as a shell prompt. */
 const TAIL_BYTES = 64;
 /**
  * zlib's thread waits for this one whenever it has filled a buffer, so a long stream gets large ones. A short one does
@@ -23,8 +23,8 @@ export function isGzip(head: Buffer): boolean {
 }
 
 /**
- * zlib drops the output of a write that fails. So a piece is a small share of what came before it, and what follows
- * a member's data (its checksum, the next member, or text) never shares a piece with that data.
+ * Cuts the input into pieces for zlib, which drops the output of a piece that fails. To lose little, a piece is small
+ * next to what came before it, and a member's data never shares one with its checksum or with what follows.
  */
 async function* piecesOf(bytes: Bytes): Bytes {
   let rest = Buffer.alloc(0);
@@ -71,19 +71,19 @@ class Inflater {
       .on('error', () => {});
   }
 
-  /** How many of the bytes that it was fed it has not taken. */
-  get behind(): number {
+  /** How many input bytes zlib has not consumed. Above zero between pieces, it means that zlib has stopped. */
+  get unconsumed(): number {
     return this.#fed - this.stream.bytesWritten;
   }
 
-  /** A header that fails is no member at all, and costs only its bytes. */
+  /** Whether a member is corrupt. Bytes with a wrong header are not a member, and are only skipped. */
   get failed(): boolean {
     return this.stream.errored !== null && this.stream.errored.message !== 'incorrect header check';
   }
 
   /** Ends the stream when there is no piece. */
   async feed(piece?: Buffer): Promise<void> {
-    const stopped = this.behind > 0;
+    const stopped = this.unconsumed > 0;
     this.#fed += piece?.length ?? 0;
     if (stopped) return;
     await new Promise<void>((resolve) => {
@@ -95,10 +95,10 @@ class Inflater {
 }
 
 /**
- * Whether a member starts at this piece, though the stream made something else of it: one that was cut runs on into
- * the next with no error. A member that the stream holds uncompressed, as in a tar, comes out as it went in.
+ * Whether zlib took the start of a new member for more of the last one, as it does without an error when the last was
+ * cut. A gzip file that is stored inside the stream, as in a tar, appears in the output and does not count.
  */
-function ranOver(piece: Buffer, output: Buffer): boolean {
+function missedMemberStart(piece: Buffer, output: Buffer): boolean {
   if (output.includes(MAGIC) || output.includes(piece.subarray(10, 18))) return false;
   try {
     const start = gunzipSync(piece.subarray(0, 512), { finishFlush: constants.Z_SYNC_FLUSH });
@@ -117,17 +117,17 @@ async function* inflateMembers(packed: Bytes): AsyncGenerator<Buffer, void> {
   let corrupt = false;
   try {
     for await (const piece of piecesOf(bytes)) {
-      const stopped = inflater.behind > 0;
+      const stopped = inflater.unconsumed > 0;
       const inflating = inflater.feed(piece);
       yield* inflater.output.splice(0);
       await inflating;
       corrupt ||= inflater.failed;
-      if (isGzip(piece) && (stopped || ranOver(piece, Buffer.concat(inflater.output)))) {
-        corrupt ||= !stopped && inflater.stream.errored === null && inflater.behind === 0;
+      if (isGzip(piece) && (stopped || missedMemberStart(piece, Buffer.concat(inflater.output)))) {
+        corrupt ||= !stopped && inflater.stream.errored === null && inflater.unconsumed === 0;
         inflater.stream.destroy();
         inflater = new Inflater(outputBytes);
         await inflater.feed(piece);
-      } else if (inflater.behind > 0 && piece.subarray(-inflater.behind).some(Boolean)) {
+      } else if (inflater.unconsumed > 0 && piece.subarray(-inflater.unconsumed).some(Boolean)) {
         passedOver += piece.length;
       }
     }

@@ -4,7 +4,7 @@ import { gunzip, isGzip } from './gzip.js';
 import { BrokenStream, type Bytes, failing, peek } from './stream.js';
 import { Copy } from './temporary.js';
 
-/** One file's worth of uncompressed bytes. It must be read, or left, before the next is asked for. */
+/** One file's worth of uncompressed bytes. Its bytes cannot be read once the next member has been asked for. */
 export interface Member {
   name: string;
   /** What it was packed in, outermost first. */
@@ -12,8 +12,8 @@ export interface Member {
   bytes: Bytes;
 }
 
-export interface Unpacking {
-  /** A zip inside something else is spooled there, because its directory is at its end. */
+export interface UnpackContext {
+  /** Where a zip inside something else is copied to, because its directory is at its end. */
   spoolFolder(): string;
   /** Called with the size of each decompressed chunk. It may throw to stop a decompression bomb. */
   onInflated(bytes: number): void;
@@ -45,9 +45,9 @@ function unreadPackingOf(head: Buffer): BrokenStream | undefined {
   return packing ? new BrokenStream(`it is packed with ${packing}`, 'unread-packing') : undefined;
 }
 
-async function* metered(bytes: Bytes, unpacking: Unpacking): Bytes {
+async function* reportingSizes(bytes: Bytes, context: UnpackContext): Bytes {
   for await (const chunk of bytes) {
-    unpacking.onInflated(chunk.length);
+    context.onInflated(chunk.length);
     yield chunk;
   }
 }
@@ -56,8 +56,8 @@ async function* copied(bytes: Bytes): Bytes {
   for await (const chunk of bytes) yield Buffer.from(chunk);
 }
 
-/** Closes the file behind them. */
-async function leave(bytes: Bytes): Promise<void> {
+/** Ends a stream that will not be read, which closes its file. */
+async function closeUnread(bytes: Bytes): Promise<void> {
   for await (const _ of bytes) break;
 }
 
@@ -65,38 +65,42 @@ async function leave(bytes: Bytes): Promise<void> {
  * Peels off compression and archives, as told by content. Damage surfaces as a BrokenStream from some member's bytes.
  * `path` is given while the bytes are those of a file on disk.
  */
-export async function* membersOf(packed: Member, unpacking: Unpacking, path?: string | Buffer): AsyncIterable<Member> {
+export async function* membersOf(
+  packed: Member,
+  context: UnpackContext,
+  path?: string | Buffer,
+): AsyncIterable<Member> {
   const { name } = packed;
   const [head, bytes] = await peek(packed.bytes, SIGNATURE_BYTES);
   const packing = packingOf(head);
   if (!packing) {
     const unread = unreadPackingOf(head);
-    if (unread) await leave(bytes);
+    if (unread) await closeUnread(bytes);
     yield { ...packed, bytes: unread ? failing(unread) : bytes };
     return;
   }
   const layers = [...packed.layers, packing];
   const inner = (innerName: string, innerBytes: Bytes) =>
-    membersOf({ name: innerName, layers, bytes: innerBytes }, unpacking);
+    membersOf({ name: innerName, layers, bytes: innerBytes }, context);
   let spooled: Copy | undefined;
   try {
     if (layers.length > ARCHIVE_DEPTH) {
       throw new BrokenStream(`archives are nested deeper than the limit of ${ARCHIVE_DEPTH}`, 'over-limit');
     } else if (packing === 'gzip') {
-      yield* inner(name, metered(gunzip(bytes), unpacking));
+      yield* inner(name, reportingSizes(gunzip(bytes), context));
     } else if (packing === 'zstd') {
       const { unzstd } = await import('./zstd.js');
-      yield* inner(name, metered(unzstd(bytes, head), unpacking));
+      yield* inner(name, reportingSizes(unzstd(bytes, head), context));
     } else if (packing === 'tar') {
       const { tarEntries } = await import('./tar.js');
       for await (const [entry, content] of tarEntries(bytes)) yield* inner(`${name}!/${entry}`, content);
     } else {
       const { zipEntries } = await import('./zip.js');
-      if (typeof path === 'string') await leave(bytes);
-      else spooled = new Copy(copied(bytes), unpacking.spoolFolder());
+      if (typeof path === 'string') await closeUnread(bytes);
+      else spooled = new Copy(copied(bytes), context.spoolFolder());
       await spooled?.done;
       for await (const [entry, content] of zipEntries(spooled?.path ?? String(path))) {
-        yield* inner(`${name}!/${entry}`, metered(content, unpacking));
+        yield* inner(`${name}!/${entry}`, reportingSizes(content, context));
       }
     }
   } catch (error) {

@@ -3,15 +3,15 @@ import { extract } from 'tar-stream';
 import { BrokenStream, type Bytes, failing } from './stream.js';
 
 /** Events from the tar reader, in order. Its own iterators drop buffered data when the archive ends early. */
-type Piece = { name: string } | { data: Buffer };
+type TarEvent = { name: string } | { data: Buffer };
 
 /** For every path in an archive, folders included, the path that it links to, if any. */
 type Paths = Map<string, string | undefined>;
 
 const normal = (...parts: string[]) => posix.resolve('/', ...parts);
 
-async function* pieces(bytes: Bytes, paths: Paths): AsyncGenerator<Piece> {
-  const ready: Piece[] = [];
+async function* tarEvents(bytes: Bytes, paths: Paths): AsyncGenerator<TarEvent> {
+  const ready: TarEvent[] = [];
   const reader = extract();
   let failed = false;
   let wake = () => {};
@@ -57,7 +57,7 @@ async function* pieces(bytes: Bytes, paths: Paths): AsyncGenerator<Piece> {
 
 export async function* tarEntries(bytes: Bytes): AsyncIterable<[name: string, bytes: Bytes]> {
   const paths: Paths = new Map();
-  const source = pieces(bytes, paths);
+  const source = tarEvents(bytes, paths);
   try {
     let next = await source.next();
     const entryBytes = async function* (): Bytes {
