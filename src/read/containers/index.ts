@@ -1,4 +1,4 @@
-import { encodingOf, toUtf8 } from '../unpack/encoding.js';
+import { asUtf8, needsDecoding } from '../unpack/encoding.js';
 import { type Bytes, peek } from '../unpack/stream.js';
 import { hasColour, withoutColour } from './colour.js';
 import type { Container, OnDamage } from './container.js';
@@ -14,11 +14,11 @@ export const HEAD_BYTES = 256 * 1024;
 export interface JsonText {
   /** UTF-8 text with JSON values in it, for the splitter. */
   bytes: Bytes;
-  /** What it was rewritten from, for people. */
+  /** The encoding and format that it was converted from, as reports name them. */
   layers: string[];
   /** Whether the bytes are the original ones. */
   verbatim: boolean;
-  /** Whether a container knew the text by its columns or keys. */
+  /** Whether it was converted from a container format, such as CSV. */
   rewritten: boolean;
   /** The start of the original text, as latin1. */
   head: string;
@@ -28,23 +28,23 @@ function containerOf(head: string): Container | undefined {
   return CONTAINERS.find((container) => container.fits(head));
 }
 
-/** Whether a file that starts so is read as it stands. */
+/** Whether a file with this start needs no conversion, and so can be read in place. */
 export function isVerbatim(start: Buffer): boolean {
-  return !encodingOf(start) && !hasColour(start) && !containerOf(start.toString('latin1', 0, HEAD_BYTES));
+  return !needsDecoding(start) && !hasColour(start) && !containerOf(start.toString('latin1', 0, HEAD_BYTES));
 }
 
 export async function asJsonText(original: Bytes, onDamage: OnDamage): Promise<JsonText> {
   let [start, bytes] = await peek(original, HEAD_BYTES);
-  const encoding = encodingOf(start);
-  if (encoding) [start, bytes] = await peek(toUtf8(bytes, encoding), HEAD_BYTES);
+  const decoded = needsDecoding(start) ? await asUtf8(start, bytes) : undefined;
+  if (decoded) [start, bytes] = await peek(decoded.bytes, HEAD_BYTES);
   const coloured = hasColour(start);
   if (coloured) [start, bytes] = await peek(withoutColour(bytes), HEAD_BYTES);
   const head = start.toString('latin1', 0, HEAD_BYTES);
   const container = containerOf(head);
   return {
     bytes: container?.toJson(bytes, onDamage) ?? bytes,
-    layers: [...(encoding?.startsWith('utf-16') ? ['UTF-16'] : []), ...(container ? [container.name] : [])],
-    verbatim: !encoding && !coloured && !container,
+    layers: [...(decoded?.encoding.startsWith('UTF-16') ? ['UTF-16'] : []), ...(container ? [container.name] : [])],
+    verbatim: !decoded && !coloured && !container,
     rewritten: container !== undefined,
     head,
   };

@@ -2,7 +2,6 @@ import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, createReadStream, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { describeError, errorCode, KubemortemError } from '../../audit/error.js';
-import { decodeText } from '../unpack/encoding.js';
 import type { Input } from './input.js';
 
 export interface InputFile {
@@ -15,7 +14,7 @@ export interface InputFile {
 
 export interface Discovery {
   files: InputFile[];
-  /** What can be read only once. */
+  /** Inputs that can be read only once, such as pipes. */
   streams: { name: string; open(): AsyncIterable<Uint8Array | string> }[];
   /** Entries of a folder that could not be opened. */
   unread: { file: string; kind: 'dead-link' | 'pipe' | 'unreadable'; reason: string }[];
@@ -32,7 +31,7 @@ export function discover(inputs: readonly Input[]): Discovery {
   const found: Discovery = { files: [], streams: [], unread: [], notFiles: [], inFolders: new Set() };
   const seen = new Map<string, string>();
 
-  /** Returns the name that it was first seen under. */
+  /** Adds a file, or the files in a folder, unless a link led there before. Returns the first name that it had. */
   function visit(name: string, path: string | Buffer, stats: Stats): string {
     const identity = stats.ino === 0 ? name : `${stats.dev}:${stats.ino}`;
     const known = seen.get(identity);
@@ -45,7 +44,10 @@ export function discover(inputs: readonly Input[]): Discovery {
     } else if (stats.isDirectory()) {
       for (const entry of readdirSync(path, 'buffer').sort(Buffer.compare)) {
         const inner = Buffer.concat([Buffer.from(path), Buffer.from(sep), entry]);
-        visitEntry(join(name, decodeText(entry)), isUtf8(inner) ? inner.toString() : inner);
+        visitEntry(
+          join(name, entry.toString(isUtf8(entry) ? 'utf8' : 'latin1')),
+          isUtf8(inner) ? inner.toString() : inner,
+        );
       }
     } else if (stats.isFIFO()) {
       found.unread.push({ file: name, kind: 'pipe', reason: 'it is a pipe, which is read only when it is named' });
