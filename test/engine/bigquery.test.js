@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { analyze } from '../../src/index.ts';
 import { fileOf, kubemortem, ROOT } from '../support/logs.js';
-import { asEntries, NATIVE_FIXTURES, verdictOf } from './logs.js';
+import { verdictOf } from '../support/sql.js';
+import { asEntries, NATIVE_FIXTURES } from './logs.js';
 
 function runOnDuckDB(layout, tables, ...flags) {
   const python = process.env.KUBEMORTEM_SQLGLOT_PYTHON;

@@ -1,6 +1,6 @@
-// The logs that an engine is given, and what of a report must not depend on who read them.
+// The logs that an engine is given.
 import { GKE_EXPORTS } from '../support/exports.js';
-import { FIXTURES, fixtureEvents, withoutSources } from '../support/logs.js';
+import { FIXTURES, fixtureEvents } from '../support/logs.js';
 
 /** A statement takes seconds to plan, so the fixtures are one log, in which each is a cluster. */
 export const NATIVE_FIXTURES = FIXTURES.filter((name) => !fixtureEvents(name)[0].protoPayload);
@@ -13,10 +13,3 @@ export const asEntries = (shape, ...names) =>
       .replaceAll('"cluster_name":"production"', `"cluster_name":"${name}"`)
       .split(/(?<=\n)/),
   );
-
-/** An engine writes a file's name as a URL. */
-export function verdictOf({ summary, findings, incidents, failedCreates, coverage }) {
-  const { sources: _, ...covered } = coverage;
-  const all = withoutSources({ summary, findings, incidents, failedCreates, coverage: covered });
-  return JSON.parse(JSON.stringify(all).replaceAll('file://', ''));
-}

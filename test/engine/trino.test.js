@@ -28,7 +28,8 @@ import {
   staleVersion,
   times,
 } from '../support/made-up.js';
-import { asEntries, inCluster, NATIVE_FIXTURES, verdictOf } from './logs.js';
+import { verdictOf } from '../support/sql.js';
+import { asEntries, inCluster, NATIVE_FIXTURES } from './logs.js';
 import { query, startTrino } from './trino.js';
 
 let trino;
