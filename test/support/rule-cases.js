@@ -5,6 +5,7 @@ import { analyze, investigate } from '../../src/index.ts';
 import { memorySource } from '../../src/sources/memory.ts';
 import { analyzeContent, fileOf, folderOf, jsonLines, reportOn, verdicts } from './logs.js';
 import { KUBECTL, later, portTaken, quotaConflict, request, service, staleVersion, times } from './made-up.js';
+import { inCluster, reportThroughSql, verdictOf } from './sql.js';
 
 export const SECRET = 'secrets/shop/token';
 export const WEB = 'services/shop/web';
@@ -42,7 +43,7 @@ export const reportOnFiles = (files, options) =>
 
 /**
  * Each case is a name, a log to which an `ending` is added, and the findings. They must come from the records in memory,
- * from the file, whose source picks what to parse, and from the evidence.
+ * from the file, whose source picks what to parse, from the evidence, and through SQL.
  */
 export function cases(title, table, convert = (event) => event) {
   describe(title, () => {
@@ -53,6 +54,14 @@ export function cases(title, table, convert = (event) => event) {
       const { report, evidence } = await investigate(file);
       expect(report.findings).toEqual(inMemory.findings);
       if (expected.length > 0) expect(verdicts(await analyzeContent(evidence()))).toEqual(expected);
+    });
+
+    test('SQL gives the same report, on a log in which each case is a cluster', async () => {
+      const records = table.flatMap(([, events], at) =>
+        [...events, ...ending()].map((event) => inCluster(`case-${at}`, convert(event))),
+      );
+      const file = fileOf(jsonLines(records));
+      expect(verdictOf(await reportThroughSql(file))).toEqual(verdictOf(await analyze(file)));
     });
   });
 }
