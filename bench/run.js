@@ -1,7 +1,6 @@
 // Usage: npm run bench [-- GROUP...]. The groups are below; `large` needs 10 GB of disk and runs only when named.
 import { deepStrictEqual, match, strictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { BEYOND_LIMITS, CORNERS } from './corners.js';
 import { bigLog, cached, DEMO, DEMO_FINDINGS } from './logs.js';
@@ -144,8 +143,6 @@ const GROUPS = {
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !Object.hasOwn(GROUPS, name));
 if (unknown) throw new Error(`no group is called ${unknown}; there are ${Object.keys(GROUPS).join(', ')}`);
-if (!existsSync(new URL('node_modules', import.meta.url)))
-  execFileSync('npm', ['ci'], { cwd: new URL('.', import.meta.url), stdio: ['ignore', 2, 2] });
 
 console.log(`${MEGABYTES} MB logs, Node ${process.versions.node}, ${cpus().length} x ${cpus()[0].model}\n`);
 console.log('| Input | Time | Peak memory | Peer | Its time | Ratio |\n|---|---|---|---|---|---|');
