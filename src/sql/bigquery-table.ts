@@ -4,16 +4,16 @@ import { allOf, select } from './clauses.js';
 import { escapedForBigQuery, BIGQUERY as sql } from './dialects.js';
 import { type Columns, entryColumns, onDays, type Table, type TimeRange, within } from './table.js';
 
-const label = (path: (name: string) => string) => ({
+const clusterLabels = (path: (name: string) => string) => ({
   project_id: path('project_id'),
   location: path('location'),
   cluster_name: path('cluster_name'),
 });
 
-/** Only these are read, and so only these are billed. */
+/** The columns that are read in each layout. BigQuery bills for no others. */
 const LAYOUTS = {
   sink: {
-    ...label((name) => `resource.labels.${name}`),
+    ...clusterLabels((name) => `resource.labels.${name}`),
     insert_id: 'insertId',
     service: 'protopayload_auditlog.serviceName',
     method: 'protopayload_auditlog.methodName',
@@ -26,7 +26,7 @@ const LAYOUTS = {
     response: 'protopayload_auditlog.responseJson',
   },
   'log-analytics': {
-    ...label((name) => `JSON_VALUE(resource.labels, '$.${name}')`),
+    ...clusterLabels((name) => `JSON_VALUE(resource.labels, '$.${name}')`),
     insert_id: 'insert_id',
     service: 'proto_payload.audit_log.service_name',
     method: 'proto_payload.audit_log.method_name',

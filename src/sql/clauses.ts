@@ -2,7 +2,7 @@
 import { groupBy } from '../audit/collections.js';
 import type { Dialect } from './dialects.js';
 
-/** Named queries, each of which reads those before it. */
+/** The named queries of a WITH clause, in order. Each may read those before it. */
 export type Steps = Record<string, string>;
 
 export const anyOf = (conditions: readonly string[]) =>
@@ -10,7 +10,7 @@ export const anyOf = (conditions: readonly string[]) =>
 export const allOf = (conditions: readonly string[]) =>
   conditions.length === 0 ? 'TRUE' : `(${conditions.join(' AND ')})`;
 
-/** Texts, none of them null, joined by line breaks. */
+/** Joins SQL texts with line breaks. None of them may be null. */
 export const joined = (...texts: string[]) => `CONCAT(${texts.join(', CHR(10), ')})`;
 
 export const indented = (sql: string) => sql.replace(/^/gm, '  ');
@@ -20,14 +20,14 @@ export function select(columns: Record<string, string>, ...rest: string[]): stri
   return ['SELECT', indented(list.join(',\n')), ...rest].join('\n');
 }
 
-/** Columns that are passed on as they are. */
-export const kept = (names: string) => Object.fromEntries(names.split(' ').map((name) => [name, name]));
+/** Columns for `select` that are passed on as they are. `names` has a space between each two. */
+export const unchanged = (names: string) => Object.fromEntries(names.split(' ').map((name) => [name, name]));
 
 /**
- * Makes a row for each branch whose `when` holds. A union would be plainer, but engines scan the table again for each
- * of its parts.
+ * Turns each row of `from` into one row for each branch whose `when` holds. A column that a branch does not set gets its
+ * value from `otherwise`. A UNION would be plainer, but engines scan the table again for each of its parts.
  */
-export function branched<Column extends string>(
+export function rowPerBranch<Column extends string>(
   sql: Dialect,
   from: string,
   shared: Record<string, string>,

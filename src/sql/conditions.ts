@@ -1,4 +1,4 @@
-/** What src/audit decides about an event, as conditions on a row. Where one is not exact, it holds for more rows. */
+/** What src/audit decides about an event, as SQL conditions. One that cannot be exact matches too many rows, never too few. */
 import { COMPONENTS, SERVER_USERS } from '../audit/components.js';
 import type { Cause } from '../audit/failure.js';
 import { PROGRAMS, type Program } from '../audit/programs.js';
@@ -9,7 +9,7 @@ import { allOf, anyOf } from './clauses.js';
 import type { Dialect } from './dialects.js';
 import { within } from './table.js';
 
-/** These two are columns of the step `classified`. */
+/** WRITE and FAILED_WRITE name columns that `classesOf` adds. */
 export const WRITE = 'is_write';
 export const FAILED_WRITE = 'failed';
 export const SUCCEEDED = 'code BETWEEN 200 AND 299';
@@ -20,10 +20,10 @@ export const NAMESPACE_NAME = `IF(${NAMESPACE}, name, namespace)`;
 
 const CONFLICT = "code = 409 AND reason <> 'AlreadyExists' AND message NOT LIKE '%already exists%'";
 
-/** The failures of a cause whose context may matter. Any failed write may have a cause that is not here. */
+/** Which failed writes may have a cause. For a cause that is not listed, all of them may. */
 const CAUSES: Partial<Record<Cause, string>> = {
   'quota-conflict': `${CONFLICT} AND (verb = 'create' OR message LIKE '%resourcequotas%')`,
-  // With a message it is plain what it is, and in a busy cluster common. Without, it may be a quota's Conflict.
+  // Only those with no message, which may really be a quota's Conflict. The others are common, and need no context.
   'stale-version': `${CONFLICT} AND message = ''`,
   'port-taken': `${SERVICE} AND code IN (422, 500)`,
 };
@@ -70,7 +70,7 @@ function fitsGlobs(sql: Dialect, globs: readonly string[] | undefined, spellings
   return wanted.length === 0 ? [] : [anyOf(wanted.map(fits))];
 }
 
-/** What a pattern leaves out is left in, and a resource is known only by its initial, which every spelling shares. */
+/** Ignores negated globs, and compares only the first letter of a resource, which its short names share. */
 function fitsPattern(sql: Dialect, pattern: RequestPattern): string {
   const { user, namespace, name, resource, auditIDPrefix, from = -Infinity, to = Infinity } = pattern;
   const shortName = "REPLACE(REPLACE(username, 'system:serviceaccount:', ''), 'system:apiserver', 'apiserver')";
@@ -85,7 +85,7 @@ function fitsPattern(sql: Dialect, pattern: RequestPattern): string {
   ]);
 }
 
-/** The columns that both scans add to a record. `asked` is what a timeline is about. */
+/** The columns that both scans add to a record. `in_timeline` holds for the requests that fit one of `patterns`. */
 export function classesOf(sql: Dialect, patterns: readonly RequestPattern[]): Record<string, string> {
   const write = "verb IN ('create', 'update', 'patch', 'delete')";
   return {
@@ -93,6 +93,6 @@ export function classesOf(sql: Dialect, patterns: readonly RequestPattern[]): Re
     [FAILED_WRITE]: `${write} AND code >= 400 AND (code <> 404 OR verb <> 'delete')`,
     component: isComponent(sql),
     routine: isRoutine(sql),
-    asked: anyOf(patterns.map((pattern) => fitsPattern(sql, pattern))),
+    in_timeline: anyOf(patterns.map((pattern) => fitsPattern(sql, pattern))),
   };
 }

@@ -9,16 +9,17 @@ export interface Dialect {
   quotient(dividend: string, divisor: number): string;
   /** Patterns keep to what RE2 and Java both know. */
   matches(text: string, pattern: RegExp): string;
-  /** The pattern's one group, in its first match and in all of them. */
+  /** The pattern's one group in its first match, or null. */
   extract(text: string, pattern: RegExp): string;
+  /** An array of the pattern's one group in every match. */
   extractAll(text: string, pattern: RegExp): string;
-  /** The text between slashes, from 1. */
+  /** One part of a path that is split at slashes. The first is 1. */
   segment(path: string, place: number): string;
   array(items: readonly string[]): string;
   series(first: string, last: string): string;
   /** A join that repeats each row for each item. */
   each(array: string, name: string): string;
-  /** BigQuery sorts on one machine, and fails if the result is large. */
+  /** Whether to order the result. BigQuery sorts on one machine, and fails if the result is large. */
   sorts: boolean;
 }
 

@@ -1,6 +1,7 @@
 /**
- * The first scan makes the keys that are wanted, and the second looks each record up under the keys that it has. Time
- * is part of a key as the number of a period, so that both meet in one join on equal texts.
+ * A key is a text that names a group of records, such as those of one object, or of one user in two seconds. The first
+ * scan lists the keys that are wanted, and the second returns each record that has one. Time is cut into numbered
+ * periods, so that a single join on equal texts serves for time ranges too.
  */
 import { MINUTE, SECOND } from '../text/time.js';
 import { joined } from './clauses.js';
@@ -10,7 +11,7 @@ export const HOUR = 60 * MINUTE;
 
 export interface Key {
   text: string;
-  /** Undefined for a key that holds for the whole log. */
+  /** The length of a period, in microseconds. Undefined for a key that covers the whole log. */
   period?: number;
 }
 

@@ -4,7 +4,7 @@
  */
 import { type Part, RESULT_VERSION } from '../records/result-row.js';
 import { SECOND } from '../text/time.js';
-import { branched, joined, kept, type Steps, select } from './clauses.js';
+import { joined, rowPerBranch, type Steps, select, unchanged } from './clauses.js';
 import { FAILED_WRITE, isQuotaAccounting, NAMESPACE, NAMESPACE_NAME, SUCCEEDED, WRITE } from './conditions.js';
 import type { Dialect } from './dialects.js';
 import { HOUR, inPeriod, KEYS, type Key, periodOf } from './keys.js';
@@ -12,7 +12,7 @@ import { HOUR, inPeriod, KEYS, type Key, periodOf } from './keys.js';
 const part = (name: Part | 'record' | 'pending') => `'${name}'`;
 
 export function resultRows(sql: Dialect): Steps {
-  // A header's lists are cut into rows by the hour, to stay within what engines allow a row.
+  // The survey's lists are cut into one row for each hour, since engines limit the size of a row.
   const hour = sql.text(sql.quotient('ended', HOUR));
   const time = sql.text('ended');
   const flag = (letter: string, condition: string) => `IF(${condition}, '${letter}', '')`;
@@ -34,20 +34,20 @@ export function resultRows(sql: Dialect): Steps {
     item: time,
     request_id: 'id',
     payload: 'record',
-    needed: `${FAILED_WRITE} OR asked`,
-    probe: lookUp(key),
+    needed: `${FAILED_WRITE} OR in_timeline`,
+    record_key: lookUp(key),
   });
-  const isReturned = `(part = ${part('record')} OR part = ${part('routine')} AND matched = 1 OR part = ${part('pending')})`;
+  const isWholeRecord = `(part = ${part('record')} OR part = ${part('routine')} AND matched = 1 OR part = ${part('pending')})`;
   const opening = `'{"kubemortem":{"query":${RESULT_VERSION},'`;
   const member = (name: string, value: string) => `'"${name}":' || ${value} || ','`;
   const times = (gke: string, first: string, last: string) =>
     `${member('first', `COALESCE(${sql.text(first)}, 'null')`)} || ${member('last', `COALESCE(${sql.text(last)}, 'null')`)} || '"gke":' || ${sql.text(`COALESCE(${gke}, 0)`)}`;
 
   return {
-    entries_made: branched(
+    survey_and_records: rowPerBranch(
       sql,
       'classified',
-      { ...kept('file cluster ended'), gke: 'IF(gke, 1, 0)' },
+      { ...unchanged('file cluster ended'), gke: 'IF(gke, 1, 0)' },
       {
         activity: surveyed(
           'activity',
@@ -77,9 +77,9 @@ export function resultRows(sql: Dialect): Steps {
             time,
           ),
           needed: 'FALSE',
-          probe: lookUp(KEYS.scope),
+          record_key: lookUp(KEYS.scope),
         },
-        object: returned(`(name <> '' OR ${FAILED_WRITE} OR asked)`, {
+        object: returned(`(name <> '' OR ${FAILED_WRITE} OR in_timeline)`, {
           text: `IF(name = '', id, ${KEYS.object.text})`,
         }),
         sweep: returned(
@@ -89,21 +89,21 @@ export function resultRows(sql: Dialect): Steps {
         step: returned("resource <> '' AND NOT routine", KEYS.user),
         quota: returned(isQuotaAccounting(sql), KEYS.quota('namespace')),
         nearby: returned(`${WRITE} AND NOT routine`, KEYS.namespace),
-        // Every stage of a request has the same start. One that has an answer is dropped below.
+        // Finds requests with no answer. The stages of a request share its start, and `to_return` drops the answered ones.
         pending: {
           when: `ended IS NOT NULL AND ${WRITE} AND NOT routine`,
           part: part('pending'),
           request_id: joined('id', sql.text('started')),
           payload: 'IF(code = 0, record, NULL)',
-          probe: lookUp(KEYS.unanswered, 'started'),
+          record_key: lookUp(KEYS.unanswered, 'started'),
         },
       },
-      { part: "''", subject: "''", item: "''", request_id: "''", payload: 'NULL', needed: 'FALSE', probe: 'id' },
+      { part: "''", subject: "''", item: "''", request_id: "''", payload: 'NULL', needed: 'FALSE', record_key: 'id' },
     ),
-    // Copies of a request that is only counted become one here.
+    // Merges the copies of a routine failure, so that a request which is in two files is counted once.
     items: select(
       {
-        ...kept('part subject item request_id'),
+        ...unchanged('part subject item request_id'),
         row_text: `MIN(${member('file', sql.json('file'))} || '"cluster":' || ${sql.json('cluster')} || '},"record":' || payload)`,
         matched: 'MAX(IF(wanted_key IS NULL, 0, 1))',
         answers: 'SUM(IF(payload IS NULL, 1, 0))',
@@ -112,16 +112,16 @@ export function resultRows(sql: Dialect): Steps {
         last_time: 'MAX(ended)',
         any_gke: 'MAX(gke)',
       },
-      'FROM entries_made LEFT JOIN wanted ON probe = wanted_key',
+      'FROM survey_and_records LEFT JOIN wanted ON record_key = wanted_key',
       'WHERE needed OR wanted_key IS NOT NULL',
       `GROUP BY part, subject, item, request_id, IF(part = ${part('record')}, file || payload, '')`,
     ),
-    placed: select(
+    to_return: select(
       {
-        row_part: `IF(${isReturned}, ${part('record')}, part)`,
-        row_subject: `IF(${isReturned}, row_text, subject)`,
-        sample: `IF(${isReturned}, NULL, row_text)`,
-        ...kept('item copies first_time last_time any_gke'),
+        row_part: `IF(${isWholeRecord}, ${part('record')}, part)`,
+        row_subject: `IF(${isWholeRecord}, row_text, subject)`,
+        sample: `IF(${isWholeRecord}, NULL, row_text)`,
+        ...unchanged('item copies first_time last_time any_gke'),
       },
       'FROM items',
       `WHERE part <> ${part('pending')} OR answers = 0`,
@@ -135,10 +135,10 @@ export function resultRows(sql: Dialect): Steps {
         row_time: 'MIN(first_time)',
         row_gke: 'MAX(any_gke)',
       },
-      'FROM placed',
+      'FROM to_return',
       'GROUP BY row_part, row_subject',
     ),
-    // The rollup adds the row that says how many there are.
+    // ROLLUP adds a last row with the number of rows, by which an export that was cut short is noticed.
     result: select(
       {
         result: `COALESCE(row_text, ${opening} || '"part":"total",' || ${member('count', sql.text('COUNT(*) + 1'))}

@@ -8,8 +8,8 @@ export interface TimeRange {
 }
 
 /**
- * What a statement needs of each record, whatever the table's layout. They mean what they do in an AuditEvent, and no
- * text is null but `remains`.
+ * What a statement needs of each record, whatever the table's layout. Each is a SQL expression with the meaning that
+ * the field has in an AuditEvent. No text is null but `remains`.
  */
 export type Columns = Record<
   | 'file'
@@ -33,24 +33,24 @@ export type Columns = Record<
   | 'reason'
   | 'message'
   | 'dry_run'
-  /** A read that did not get 404. Told without parsing, so that the first scan can pass over most rows. False where it cannot be. */
+  /** A read that did not get 404, recognised without parsing so that the first scan skips most rows. False if unsure. */
   | 'surely_read'
   | 'has_request'
   | 'has_response'
-  /** As JSON on one line. */
+  /** The whole record, as JSON on one line. */
   | 'record'
-  /** Of a row that mentions a record and cannot be read as one: what it shows of its object and time. */
+  /** For a damaged record, the pieces of text that name its object and its time. Null for any other row. */
   | 'remains',
   string
 >;
 
 export interface Table {
   sql: Dialect;
-  /** The last is named `records`, and has the Columns. */
+  /** The queries that read the table. The last is named `records`, and has the Columns. */
   steps(range: TimeRange): Steps;
 }
 
-/** A condition on something that starts with a date, which engines can check without reading the rows. */
+/** Conditions that keep the days of a range, so that engines skip whole partitions. `digits` is a date as YYYYMMDD. */
 export function onDays(sql: Dialect, digits: string, { from, to }: TimeRange): string[] {
   const day = (time: number) => sql.string(new Date(time / 1000).toISOString().slice(0, 10).replaceAll('-', ''));
   return [

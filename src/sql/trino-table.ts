@@ -3,7 +3,7 @@ import { KubemortemError } from '../audit/error.js';
 import { GKE_SERVICE } from '../records/gke.js';
 import { listed } from '../text/counts.js';
 import { SECOND } from '../text/time.js';
-import { allOf, kept, type Steps, select } from './clauses.js';
+import { allOf, type Steps, select, unchanged } from './clauses.js';
 import { TRINO as sql } from './dialects.js';
 import { type Columns, entryColumns, onDays, type Table, type TimeRange, within } from './table.js';
 
@@ -43,7 +43,7 @@ export function tableName(table: string): string {
   return parts.map((part) => (part.startsWith('"') ? part : identifier(part))).join('.');
 }
 
-/** The keys are in lower case, as a table gives those of nested fields, so the record is read as a table's row. */
+/** A row of typed columns as a JSON text. Its keys are in lower case, as Trino gives those of nested fields. */
 function rowAsJson({ table, columns }: TrinoLayout): string {
   const has = (field: string) => columns.some((column) => squashed(column) === squashed(field));
   const lacking = (has('protoPayload') ? ENTRY_FIELDS : NATIVE_FIELDS).filter((field) => !has(field));
@@ -59,7 +59,7 @@ function rowAsJson({ table, columns }: TrinoLayout): string {
     if (/timestamp$/i.test(column))
       return `CAST(regexp_replace(${text}, '^(\\S+) ([\\d:.]+)( UTC)?$', '$1T$2Z') AS JSON)`;
     if (/^(audit_?id|verb|request_?uri|user_?agent|insert_?id|cluster.*)$/i.test(column)) return cell;
-    // A text that holds JSON, or a struct. That has a null for what the record lacked, which in a patch would remove it.
+    // A cell is JSON text or a struct. A struct has null for each absent field. Those are dropped, since in a patch null means "remove".
     const struct = `json_parse(regexp_replace(json_format(${cell}), ',"\\w+":null|"\\w+":null,?'))`;
     return `COALESCE(TRY(json_parse(${text})), ${struct})`;
   };
@@ -73,7 +73,7 @@ const DELIVERY = sql.string('{"messageType"');
 /** Firehose writes deliveries back to back, each with many records, so that a whole file can be one row. */
 const LINES: Steps = {
   deliveries: select(
-    kept('file delivery'),
+    unchanged('file delivery'),
     'FROM stored',
     sql.each(
       `IF(starts_with(stored, ${DELIVERY}), split(replace(stored, '}' || ${DELIVERY}, '}' || CHR(10) || ${DELIVERY}), CHR(10)), ARRAY[stored])`,
@@ -189,9 +189,9 @@ function recordColumns(typed: boolean): Omit<Columns, 'remains'> {
   };
 }
 
-const MENTION = /(?:auditID|objectRef|stageTimestamp|protoPayload)\\*":|audit\.k8s\.io\\*\/v1/i;
-const SHOWN = /("auditID"|"objectRef":\{[^}]*\}|"resourceName":"[^"]*"|"(?:stageT|t)imestamp":"[^"]*")/;
-const REMAINS = `IF(ended IS NULL AND ${sql.matches('record', MENTION)}, array_join(${sql.extractAll('record', SHOWN)}, ','))`;
+const LOOKS_LIKE_RECORD = /(?:auditID|objectRef|stageTimestamp|protoPayload)\\*":|audit\.k8s\.io\\*\/v1/i;
+const OBJECT_AND_TIME = /("auditID"|"objectRef":\{[^}]*\}|"resourceName":"[^"]*"|"(?:stageT|t)imestamp":"[^"]*")/;
+const REMAINS = `IF(ended IS NULL AND ${sql.matches('record', LOOKS_LIKE_RECORD)}, array_join(${sql.extractAll('record', OBJECT_AND_TIME)}, ','))`;
 
 export function trinoTable(layout: TrinoLayout): Table {
   const { table, columns, fileColumn, dateColumn } = layout;
@@ -208,7 +208,7 @@ export function trinoTable(layout: TrinoLayout): Table {
       ...LINES,
       // As an item of an array, the cast is worked out once, however many conditions read it.
       parsed: select(
-        kept('file log_group line r'),
+        unchanged('file log_group line r'),
         'FROM lines',
         `CROSS JOIN UNNEST(ARRAY[ROW(TRY(CAST(json_parse(line) AS ${RECORD})))]) AS once (r)`,
       ),

@@ -1,10 +1,10 @@
-/** The first scan: from the writes alone to the keys that are wanted. */
+/** The first scan: reads the writes, and the gets that got 404, and lists the keys of the records that the rules need. */
 
 import { LOOP_REFUSALS } from '../audit/routine.js';
 import type { Selection } from '../excerpt/selection.js';
 import type { Candidate, Needs } from '../plan/needs.js';
 import { SECOND } from '../text/time.js';
-import { anyOf, branched, joined, kept, type Steps, select } from './clauses.js';
+import { anyOf, joined, rowPerBranch, type Steps, select, unchanged } from './clauses.js';
 import { causedBy, FAILED_WRITE, REFUSED, SERVICE, SUCCEEDED, stopsOnError, WRITE, wanting } from './conditions.js';
 import type { Dialect } from './dialects.js';
 import { HOUR, inPeriod, KEYS, type Key, periodOf } from './keys.js';
@@ -13,11 +13,11 @@ export interface Question {
   needs: Needs;
   /** In microseconds. */
   window: number;
-  /** What a timeline is about. The objects that its patterns fit come whole. */
+  /** What a timeline asks for. Every request on an object that fits one of the patterns is returned. */
   also?: Pick<Selection, 'patterns' | 'claims'> | undefined;
 }
 
-/** How long a client is watched after a refusal. */
+/** A client's requests are returned for this long after its refusal. */
 const NEXT_STEPS = 10 * SECOND;
 /** Clocks differ, and GKE's one time may be a request's start or its end. */
 const SKEW = SECOND;
@@ -67,7 +67,7 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
   const surplus = candidates.filter((candidate) => candidate.kind === 'surplus');
   const surplusTime = Math.max(0, ...surplus.map(({ seconds }) => seconds * SECOND)) + SKEW;
   const nextSuccess = `MIN(IF(changed AND verb <> 'delete', started, NULL)) OVER (PARTITION BY ${OBJECT}, client, subresource ORDER BY started DESC ROWS UNBOUNDED PRECEDING)`;
-  const unsettled = "judged AND name <> '' AND NOT retried";
+  const unsettled = "to_judge AND name <> '' AND NOT retried";
   const followed = 'suspect OR holder';
   const claims = `${sql.extractAll('record', NODE_PORT)} || ${sql.extractAll('record', IP_ADDRESS)} || ${sql.extractAll('message', REFUSED_CLAIM)}`;
   const none = sql.array(["''"]);
@@ -85,7 +85,7 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
   return {
     requests: select(
       {
-        ...kept(`${request} component gke subresource unnamed code asked`),
+        ...unchanged(`${request} component gke subresource unnamed code in_timeline`),
         // The engine holds these rows in memory, so they are kept narrow.
         client: sql.digest(joined('username', 'agent', 'pod')),
         changed: `${WRITE} AND ${SUCCEEDED}`,
@@ -95,9 +95,9 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         has_body: "verb IN ('update', 'patch') AND has_response",
         terminating: `verb IN ('update', 'patch') AND ${sql.matches('record', /deletionTimestamp\\*": ?\\*"/)}`,
         claims: `IF(${SERVICE} AND ${WRITE}, ${none} || ${claims}, ${none})`,
-        // A later success may be another run of the tool or put a Service's old ports back. With no message, the
-        // context is what tells the cause.
-        doubtful: `${FAILED_WRITE} AND (${stopsOnError(sql)} OR ${SERVICE} OR verb = 'patch' AND message = '')`,
+        // A later success does not settle these: it may be another run of a tool, or put a Service's old ports back.
+        // For a patch with no message, the surrounding requests are needed to tell the cause.
+        needs_context: `${FAILED_WRITE} AND (${stopsOnError(sql)} OR ${SERVICE} OR verb = 'patch' AND message = '')`,
         on_quota: causedBy('quota-conflict', 'stale-version'),
         quota_scope: "IF(message LIKE '%clusterresourcequotas%', '', namespace)",
         wants_holders: wanting(needs, 'port-holders'),
@@ -105,32 +105,32 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         wants_steps: wanting(needs, 'next-steps'),
       },
       'FROM classified',
-      `WHERE code > 0 AND (asked OR NOT surely_read AND (${WRITE} OR verb = 'get' AND code = 404 AND NOT component) AND NOT routine AND NOT dry_run)`,
+      `WHERE code > 0 AND (in_timeline OR NOT surely_read AND (${WRITE} OR verb = 'get' AND code = 404 AND NOT component) AND NOT routine AND NOT dry_run)`,
     ),
     compared: select(
       {
-        ...kept(`${request} claims on_quota quota_scope wants_holders wants_server wants_steps`),
-        // Of Kubernetes' own components, only a loop is judged.
-        judged: `failed AND (NOT component OR refused AND name <> '' AND ${countOver('refused AND component', `PARTITION BY ${OBJECT}, version`)} >= ${LOOP_REFUSALS})`,
-        retried: `COALESCE(NOT doubtful AND ${nextSuccess} BETWEEN ended AND ended + ${window}, FALSE)`,
-        candidate: `COALESCE(asked OR name <> '' AND ${anyOf(candidates.filter(({ kind }) => kind !== 'surplus').map(isCandidate))}, FALSE)`,
+        ...unchanged(`${request} claims on_quota quota_scope wants_holders wants_server wants_steps`),
+        // The failures of Kubernetes' own components matter only when they repeat.
+        to_judge: `failed AND (NOT component OR refused AND name <> '' AND ${countOver('refused AND component', `PARTITION BY ${OBJECT}, version`)} >= ${LOOP_REFUSALS})`,
+        retried: `COALESCE(NOT needs_context AND ${nextSuccess} BETWEEN ended AND ended + ${window}, FALSE)`,
+        candidate: `COALESCE(in_timeline OR name <> '' AND ${anyOf(candidates.filter(({ kind }) => kind !== 'surplus').map(isCandidate))}, FALSE)`,
         surplus: anyOf(surplus.map(isCandidate)),
       },
       'FROM requests',
     ),
     claimed: select(
       {
-        ...kept(`${request} surplus wants_server wants_steps`),
+        ...unchanged(`${request} surplus wants_server wants_steps`),
         unsettled,
-        in_storm: `on_quota AND ${countOver(`on_quota AND ${unsettled}`, 'PARTITION BY cluster, quota_scope')} > 0`,
-        suspect: 'judged OR candidate OR surplus',
+        quota_contended: `on_quota AND ${countOver(`on_quota AND ${unsettled}`, 'PARTITION BY cluster, quota_scope')} > 0`,
+        suspect: 'to_judge OR candidate OR surplus',
         holder: `claim <> '' AND (${askedClaims} OR ${countOver('wants_holders', "PARTITION BY cluster, IF(claim = '', namespace || name, claim)")} > 0)`,
       },
       'FROM compared',
       sql.each('claims', 'claim'),
-      "WHERE judged OR candidate OR surplus OR on_quota OR claim <> ''",
+      "WHERE to_judge OR candidate OR surplus OR on_quota OR claim <> ''",
     ),
-    spans: branched(
+    spans: rowPerBranch(
       sql,
       'claimed',
       {},
@@ -144,7 +144,7 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         steps: during('unsettled AND wants_steps', KEYS.user, 'started', `ended + ${NEXT_STEPS}`),
         quota: during('unsettled AND wants_server', KEYS.quota('namespace'), ...handling),
         cluster_quota: during('unsettled AND wants_server', KEYS.quota("''"), ...handling),
-        rivals: during('in_storm', KEYS.scope, `started - ${HOUR}`, `ended + ${HOUR}`),
+        rivals: during('quota_contended', KEYS.scope, `started - ${HOUR}`, `ended + ${HOUR}`),
         surplus: during('surplus', KEYS.namespace, `started - ${surplusTime}`, `ended + ${surplusTime}`),
       },
       { key_text: "''", first_period: '0', last_period: '0' },
