@@ -21,6 +21,7 @@ import {
   times,
 } from './support/made-up.js';
 import { oracleReport, reportOn } from './support/oracle.js';
+import { reportThroughSql, verdictOf } from './support/sql.js';
 
 const SECRET = 'secrets/a/x';
 const noMessage = { code: 409, reason: 'Conflict' };
@@ -103,8 +104,9 @@ const indexed = (path, options) => withFiles([path], options, (log) => reportOn(
 test.each([
   ['native', (events) => events],
   ['GKE', (events) => events.filter(({ responseStatus }) => responseStatus).map((event) => toGkeEntry(event))],
-])('the indexed path and the plain one give the report of the oracle, on random %s logs', async (_, convert) => {
+])('the indexed path, the plain one and SQL give the report of the oracle, on random %s logs', async (_, convert) => {
   const rules = new Set();
+  let runs = 0;
   await fc.assert(
     fc.asyncProperty(logs, fc.constantFrom({}, {}, { namespace: ['a'] }), async (events, filters) => {
       const path = fileOf(jsonLines(convert(events)));
@@ -112,6 +114,7 @@ test.each([
       for (const { rule } of expected.findings) rules.add(rule);
       expect(await indexed(path, filters)).toEqual(expected);
       expect(await indexed(path, { ...filters, strict: true })).toEqual(expected);
+      if (runs++ % 3 === 0) expect(verdictOf(await reportThroughSql(path, filters))).toEqual(verdictOf(expected));
     }),
     { seed: Number(process.env.SEED ?? 19), numRuns: Number(process.env.RUNS ?? 150) },
   );

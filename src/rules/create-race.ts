@@ -10,8 +10,6 @@ import { onRefusal } from './shared/on-refusal.js';
 import { retried } from './shared/retries.js';
 import { between, proof } from './shared/wording.js';
 
-const RACE_WINDOW = 5 * SECOND;
-
 /** Helm means to ignore AlreadyExists for CRDs and for --create-namespace. */
 function ignoresOnPurpose({ client, object }: Episode): boolean {
   return programOf(client) === 'helm' && (isNamespace(object) || object.resource === 'customresourcedefinitions');

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { analyzeContent, fileOf, folderOf, jsonLines, verdicts } from './logs.js';
 import { KUBECTL, later, portTaken, quotaConflict, request, service, staleVersion, times } from './made-up.js';
 import { oracleReport } from './oracle.js';
+import { inCluster, reportThroughSql, verdictOf } from './sql.js';
 
 export const SECRET = 'secrets/shop/token';
 export const WEB = 'services/shop/web';
@@ -40,7 +41,7 @@ export const reportOnFiles = (files, options) =>
 
 /**
  * Each case is a name, a log to which an `ending` is added, and the findings. They must come from the oracle, from the
- * file, of which the plan picks what to parse, and from the evidence.
+ * file, of which the plan picks what to parse, from the evidence, and through SQL.
  */
 export function cases(title, table, convert = (event) => event) {
   describe(title, () => {
@@ -51,6 +52,14 @@ export function cases(title, table, convert = (event) => event) {
       const { report, evidence } = await investigate(file);
       expect(report.findings).toEqual(inMemory.findings);
       if (expected.length > 0) expect(verdicts(await analyzeContent(evidence()))).toEqual(expected);
+    });
+
+    test('SQL gives the same report, on a log in which each case is a cluster', async () => {
+      const records = table.flatMap(([, events], at) =>
+        [...events, ...ending()].map((event) => inCluster(`case-${at}`, convert(event))),
+      );
+      const file = fileOf(jsonLines(records));
+      expect(verdictOf(await reportThroughSql(file))).toEqual(verdictOf(await analyze(file)));
     });
   });
 }
