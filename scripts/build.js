@@ -48,7 +48,7 @@ await build({
 const commonJs = { ...forNode, format: 'cjs', define: { 'import.meta.url': '__filename' } };
 await build({
   ...commonJs,
-  entryPoints: { worker: 'src/index/threads/worker.ts', 'bodies-worker': 'src/findings/bodies-worker.ts' },
+  entryPoints: ['src/findings/worker.ts'],
   outExtension: { '.js': '.cjs' },
 });
 await build({ ...forNode, entryPoints: { cli: 'src/cli/launch.ts' }, format: 'esm' });

@@ -68,8 +68,7 @@ const excerptFor = (log, needs) => log.excerpt({ needs: [needs], window: 90e6, s
 
 async function batchesFor(log, candidates) {
   const batches = [];
-  for (const { of, load } of (await excerptFor(log, { candidates })).batches)
-    batches.push({ of, events: await load() });
+  for await (const batch of (await excerptFor(log, { candidates })).batches) batches.push(batch);
   return batches;
 }
 
@@ -195,7 +194,7 @@ describe('requests that differ in one thing from one that was parsed', () => {
         const { fast, plain } = await fromEach(path, everything);
         expect(fast).toEqual(plain);
         const all = (await readRecords(path)).records.map(({ event }) => event);
-        expect(fast.fetched).toEqual(selections.map((selection) => all.filter(selector(selection, new Set()))));
+        expect(fast.fetched).toEqual(selections.map((selection) => all.filter(selector(selection))));
         const batches = await fromEach(path, candidates);
         expect(batches.fast).toEqual(batches.plain);
       }),

@@ -1,6 +1,5 @@
 /** From one log to its report. */
 
-import { availableParallelism } from 'node:os';
 import { KubemortemError } from '../audit/error.js';
 import type { AuditEvent } from '../audit/event.js';
 import type { AuditLog, Excerpt } from '../excerpt/excerpt.js';
@@ -52,7 +51,7 @@ export async function examineLog(
   options: CallOptions,
   ask?: (excerpt: Excerpt) => Promise<AuditEvent[]>,
 ): Promise<ExaminedLog> {
-  const { redact, strict, showValues = false, threads = availableParallelism() } = options;
+  const { redact, strict, showValues = false } = options;
   const window = settingsOf(options).windowSeconds * SECOND;
   // Redaction learns the names of pods from the failed writes that it is shown.
   const screened = !ask && !strict && !redact;
@@ -60,7 +59,7 @@ export async function examineLog(
   const excerpt = await log.excerpt({ needs: NEEDS, window, screened, countsByName });
   const redactor = redact ? await redactorFor(excerpt, options) : undefined;
   const asked = (await ask?.(excerpt)) ?? [];
-  const examination = await examine(excerpt, { window, showValues, threads, asked, aliases: redactor });
+  const examination = await examine(excerpt, { window, showValues, asked, aliases: redactor });
   const unmask: Unmask = redactor?.unmask ?? ((shown) => shown);
   const extents = [...examination.coverage.extents.values()];
   const start = Math.min(...extents.map(({ earliest }) => earliest));

@@ -4,7 +4,7 @@ import { type AuditEvent, compareText } from '../audit/event.js';
 import type { Gap } from '../audit/gap.js';
 import type { ObjectRef } from '../audit/object.js';
 import type { Activity, Logged, Survey } from '../audit/survey.js';
-import { SKEW } from '../history/order.js';
+import { SKEW } from '../audit/timing.js';
 import { SECOND } from '../text/time.js';
 import { earlyEndOf, gapsIn, type Stream, streamsOf } from './streams.js';
 

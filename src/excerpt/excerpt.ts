@@ -1,16 +1,13 @@
 /** The one value between reading and judging, whether it came from files, from an engine or from an evidence file. */
 import type { AuditEvent } from '../audit/event.js';
 import type { CountedRefusals, Survey, WriteTimes } from '../audit/survey.js';
-import type { Parcel } from '../index/parcel.js';
 import type { BatchKind, PlanOptions } from '../plan/plan.js';
 import type { Selection } from './selection.js';
 
 /** Requests with their bodies, few enough to hold at once. No object is in two batches of one kind. */
 export interface Batch {
   of: BatchKind;
-  load(): Promise<AuditEvent[]>;
-  /** Its records as bytes, for another thread to parse. */
-  pack(): Promise<Parcel>;
+  events: AuditEvent[];
 }
 
 /** Any list may hold copies of one request. */
@@ -23,7 +20,8 @@ export interface Excerpt {
   counted: CountedRefusals[];
   /** Of the writes that contended for a quota. */
   writeTimes: WriteTimes[];
-  batches: Batch[];
+  /** Less those in which another thread has run the rules and found nothing. They can be gone through once. */
+  batches: AsyncIterable<Batch>;
   /** What the whole log showed. Loading a batch can bring more damage to light, so ask again afterwards. */
   survey(): Survey;
 }

@@ -1,25 +1,33 @@
 /** Files whose records each have a row in an index. Only the records that are asked for are parsed. */
+
 import { type AuditEvent, isRefusal } from '../audit/event.js';
-import { keyAnywhere, type ObjectRef } from '../audit/object.js';
 import type { Survey } from '../audit/survey.js';
 import type { Piece } from '../index/indexer.js';
 import { interner } from '../index/interner.js';
 import { Loader } from '../index/loader.js';
 import { RowIndex } from '../index/rows.js';
+import { Sieve } from '../index/threads/sieve.js';
+import type { Workers } from '../index/threads/workers.js';
 import type { AlikeRows } from '../plan/groups.js';
 import { type PlanOptions, planOf } from '../plan/plan.js';
 import type { FileSet } from '../read/files/file-set.js';
 import { joinFacts } from '../read/files/join-facts.js';
 import type { FileRead } from '../read/files/read.js';
 import type { RecordFacts } from '../read/files/surveyor.js';
-import type { AuditLog, Excerpt } from './excerpt.js';
-import { mentioning, rowsFor, rowsShowingClaims } from './look-up.js';
+import type { AuditLog, Batch, Excerpt } from './excerpt.js';
+import { mentioning, rowsFor } from './look-up.js';
+import { holderRows } from './port-holders.js';
 import { withQueryResults } from './query-results.js';
-import { type Selection, selector, showsClaim } from './selection.js';
+import { type Selection, selector } from './selection.js';
+
+interface Indexed {
+  files: FileSet;
+  reads: readonly FileRead<Piece>[];
+  workers: Workers;
+}
 
 export class IndexedLog implements AuditLog {
-  readonly #files: FileSet;
-  readonly #reads: readonly FileRead<Piece>[];
+  readonly #indexed: Indexed;
   readonly #keeps: (file: string) => boolean;
   readonly #members: Piece[];
   readonly #facts: RecordFacts;
@@ -27,9 +35,9 @@ export class IndexedLog implements AuditLog {
   readonly #loader: Loader;
   readonly #intern = interner();
 
-  constructor(files: FileSet, reads: readonly FileRead<Piece>[], keeps: (file: string) => boolean) {
-    this.#files = files;
-    this.#reads = reads;
+  constructor(indexed: Indexed, keeps: (file: string) => boolean) {
+    const { files, reads } = indexed;
+    this.#indexed = indexed;
     this.#keeps = keeps;
     this.#members = reads.flatMap(({ members }) => members).filter(({ name }) => keeps(name));
     this.#facts = withQueryResults(
@@ -40,17 +48,25 @@ export class IndexedLog implements AuditLog {
   }
 
   survey(): Survey {
-    return { ...this.#facts, ...this.#files.provenanceOf(this.#members, this.#keeps) };
+    return { ...this.#facts, ...this.#indexed.files.provenanceOf(this.#members, this.#keeps) };
   }
 
   only(files: ReadonlySet<string>): AuditLog {
-    return new IndexedLog(this.#files, this.#reads, (file) => files.has(file));
+    return new IndexedLog(this.#indexed, (file) => files.has(file));
   }
 
-  async #load(rows: readonly number[], content = false): Promise<AuditEvent[]> {
+  async #load(rows: readonly number[]): Promise<AuditEvent[]> {
     const events: AuditEvent[] = [];
-    await this.#loader.load(rows, { content }, (event) => events.push(this.#intern(event)));
+    await this.#loader.load(rows, {}, (event) => events.push(this.#intern(event)));
     return events;
+  }
+
+  async *#batches(sieve: Sieve): AsyncIterable<Batch> {
+    for await (const { of, rows } of sieve) {
+      const events: AuditEvent[] = [];
+      await this.#loader.load(rows, { content: true }, (event) => events.push(event));
+      yield { of, events };
+    }
   }
 
   /** A sample that does not parse is damage, and the next one stands for the rest. */
@@ -73,11 +89,13 @@ export class IndexedLog implements AuditLog {
 
   async excerpt(options: PlanOptions): Promise<Excerpt> {
     const { received, slices, activity } = this.#facts;
-    // Rows do not tell clusters apart, so a retry in one could seem to follow a refusal in another.
-    const screened = options.screened && new Set(activity.map(({ cluster }) => cluster)).size === 1;
-    const plan = planOf(this.#rows, { ...options, screened }, received);
+    // Neither a row nor a parcel says which cluster it is from, so one cluster's write could seem to follow another's.
+    const oneCluster = new Set(activity.map(({ cluster }) => cluster)).size === 1;
+    const plan = planOf(this.#rows, { ...options, screened: options.screened && oneCluster }, received);
     const samples = [...plan.counted, ...plan.quotaWrites].map(({ samples }) => samples);
     await this.#loader.prepare([plan.events, plan.context, ...samples, ...plan.batches.map(({ rows }) => rows)]);
+    const sieve = new Sieve(plan.batches, this.#loader, oneCluster ? this.#indexed.workers : undefined, options.window);
+    await sieve.feed();
     const events = await this.#load(plan.events);
     // A row has no room for ports, so only the parsed refusals say whose holders to look for.
     const claims = events.flatMap(({ failure }) => {
@@ -86,7 +104,10 @@ export class IndexedLog implements AuditLog {
       );
       return (wanted && failure?.claim) || [];
     });
-    const holders = claims.length > 0 ? await this.lookUp({ claims: [...new Set(claims)] }, new Set(plan.events)) : [];
+    const loaded = new Set(claims.length > 0 ? plan.events : []);
+    const holders = await this.#load(
+      (await holderRows(this.#rows, this.#loader, claims)).filter((row) => !loaded.has(row)),
+    );
     const writeTimes = (await this.#loadSamples(plan.quotaWrites)).map(
       ({ sample: { object, verb, client }, times }) => {
         const { name: _, ...collection } = object;
@@ -99,39 +120,22 @@ export class IndexedLog implements AuditLog {
       context: await this.#load(plan.context),
       counted: counted.filter(({ sample }) => isRefusal(sample)),
       writeTimes: [...writeTimes, ...slices.flatMap((slice) => slice.writeTimes)],
-      batches: plan.batches.map(({ of, rows }) => ({
-        of,
-        load: async () => {
-          const events: AuditEvent[] = [];
-          await this.#loader.load(rows, { content: true }, (event) => events.push(event));
-          return events;
-        },
-        pack: () => this.#loader.pack(rows),
-      })),
+      batches: this.#batches(sieve),
       survey: () => this.survey(),
     };
   }
 
-  /** The Services whose bodies show one of these node ports or cluster IPs. */
-  async #claimants(claims: string[]): Promise<ObjectRef[]> {
-    const wanted = new Set(claims);
-    const claimants: ObjectRef[] = [];
-    await this.#loader.load(rowsShowingClaims(this.#rows), { mayMatter: mentioning(claims) }, (event) => {
-      if (showsClaim(event, wanted)) claimants.push(event.object);
-    });
-    return claimants;
-  }
-
-  /** `known` are rows to leave out. */
-  async lookUp(selection: Selection, known?: ReadonlySet<number>): Promise<AuditEvent[]> {
-    const { claims, patterns, content, ...others } = selection;
-    const claimants = claims?.length ? await this.#claimants(claims) : [];
-    const rows = rowsFor(this.#rows, selection, claimants, this.#facts).filter((row) => !known?.has(row));
-    const onlyPatterns = patterns && !claims && Object.keys(others).length === 0;
+  async lookUp({ claims = [], content, ...selection }: Selection): Promise<AuditEvent[]> {
+    const holders = new Set(await holderRows(this.#rows, this.#loader, claims));
+    const rows = [...new Set([...holders, ...rowsFor(this.#rows, selection, this.#facts)])];
+    const { patterns, ...others } = selection;
+    const onlyPatterns = patterns && holders.size === 0 && Object.keys(others).length === 0;
     const mayMatter = onlyPatterns ? mentioning(patterns.map(({ auditIDPrefix = '' }) => auditIDPrefix)) : undefined;
-    const wanted = selector(selection, new Set(claimants.map(keyAnywhere)));
+    const wanted = selector(selection);
     const events: AuditEvent[] = [];
-    await this.#loader.load(rows, { content, mayMatter }, (event) => wanted(event) && events.push(this.#intern(event)));
+    await this.#loader.load(rows, { content, mayMatter }, (event, row) => {
+      if (holders.has(row) || wanted(event)) events.push(this.#intern(event));
+    });
     return events;
   }
 }

@@ -1,19 +1,6 @@
-/** Tests on a row or a frame's text that let through all that a selection wants, and little else. */
-import type { ObjectRef } from '../audit/object.js';
 import { fitsUser, matchesGlob, passes } from '../audit/patterns.js';
 import { MOST_NAMES, type Survey } from '../audit/survey.js';
-import {
-  has,
-  hasAny,
-  hashesOf,
-  hashObject,
-  hashText,
-  NAMESPACES,
-  type Row,
-  type Rows,
-  SERVICES,
-  Trait,
-} from '../plan/row.js';
+import { has, hashesOf, hashObject, hashText, NAMESPACES, type Row, type Rows, Trait } from '../plan/row.js';
 import type { RequestPattern, Selection } from './selection.js';
 
 type Names = Pick<Survey, 'users' | 'namespaces'>;
@@ -27,8 +14,6 @@ export function mentioning(words: readonly string[]): ((text: string) => boolean
   const pattern = new RegExp(words.map((word) => word.replaceAll('.', '\\.')).join('|'));
   return (text) => pattern.test(text) || DISGUISES.some((disguise) => disguise.test(text));
 }
-
-const hashOf = (object: ObjectRef) => hashObject(hashesOf(object));
 
 function patternTest(pattern: RequestPattern, { users, namespaces }: Names): (row: Row) => boolean {
   const { from = -Infinity, to = Infinity } = pattern;
@@ -48,33 +33,24 @@ function patternTest(pattern: RequestPattern, { users, namespaces }: Names): (ro
     (!namespace || namespace.has(row.namespace) || namespace.has(row.name));
 }
 
-/** The writes to Services whose bodies may show a port. */
-export function rowsShowingClaims(rows: Rows): number[] {
-  const found: number[] = [];
-  rows.each({ traits: Trait.write }, (row) => {
-    if (row.resource === SERVICES && hasAny(row, Trait.hasRequest | Trait.hasResponse)) found.push(row.number);
-  });
-  return found;
-}
-
-/** As `selector`. `claimants` are the Services whose bodies show one of the selection's claims. */
-export function rowsFor(rows: Rows, selection: Selection, claimants: readonly ObjectRef[], names: Names): number[] {
-  const { objects = [], claims = [], patterns = [], namespaceWrites } = selection;
-  const [named, claiming] = [new Set(objects.map(hashOf)), new Set(claimants.map(hashOf))];
+/** As `selector`. */
+export function rowsFor(
+  rows: Rows,
+  { objects = [], patterns = [], namespaceWrites }: Selection,
+  names: Names,
+): number[] {
+  const named = new Set(objects.map((object) => hashObject(hashesOf(object))));
   const tests = patterns.map((pattern) => patternTest(pattern, names));
-  const traits =
-    (tests.length > 0 ? Trait.answered : 0) |
-    (namespaceWrites ? Trait.write : 0) |
-    (claims.length > 0 ? Trait.deleteCollection : 0);
+  const filter = {
+    objects: named,
+    traits: tests.length > 0 ? Trait.answered : 0,
+    resource: namespaceWrites ? NAMESPACES : undefined,
+  };
   const found: number[] = [];
-  rows.each({ traits, objects: [...named, ...claiming] }, (row) => {
-    const sweep = has(row, Trait.deleteCollection);
+  rows.each(filter, (row) => {
     const wanted =
-      ((row.name !== 0 || sweep) && named.has(hashObject(row))) ||
-      (has(row, Trait.write) && row.resource === NAMESPACES && namespaceWrites) ||
-      (has(row, Trait.write) &&
-        row.resource === SERVICES &&
-        (sweep ? claims.length > 0 : claiming.has(hashObject(row)))) ||
+      ((row.name !== 0 || has(row, Trait.deleteCollection)) && named.has(hashObject(row))) ||
+      (namespaceWrites && has(row, Trait.write) && row.resource === NAMESPACES) ||
       tests.some((test) => test(row));
     if (wanted && has(row, Trait.answered)) found.push(row.number);
   });

@@ -1,4 +1,5 @@
 import { indexFiles } from '../index/threads/index-files.js';
+import { Workers } from '../index/threads/workers.js';
 import { FileSet } from '../read/files/file-set.js';
 import type { ReadOptions } from '../read/files/options.js';
 import type { Input } from '../read/inputs/input.js';
@@ -12,11 +13,13 @@ export async function withFiles<T>(
   use: (log: AuditLog) => Promise<T>,
 ): Promise<T> {
   const files = new FileSet(inputs, options);
+  const workers = new Workers(options.threads);
   try {
-    const reads = await indexFiles(files);
+    const reads = await indexFiles(files, workers);
     files.checkMembers(reads.flatMap(({ members }) => members));
-    return await use(new IndexedLog(files, reads, () => true));
+    return await use(new IndexedLog({ files, reads, workers }, () => true));
   } finally {
+    void workers.stop();
     files.close();
   }
 }

@@ -55,12 +55,15 @@ function renameSurvey(survey: Survey, renaming: Renaming): Survey {
 
 export function renamed(excerpt: Excerpt, renaming: Renaming): Excerpt {
   const all = (events: AuditEvent[]) => events.map((event) => renaming.event(event));
+  async function* batches() {
+    for await (const { of, events } of excerpt.batches) yield { of, events: all(events) };
+  }
   return {
     events: all(excerpt.events),
     context: all(excerpt.context),
     counted: excerpt.counted.map(({ sample, times }) => ({ sample: renaming.event(sample), times })),
     writeTimes: excerpt.writeTimes.map((writes) => renameWriteTimes(writes, renaming)),
-    batches: excerpt.batches.map((batch) => ({ ...batch, load: async () => all(await batch.load()) })),
+    batches: batches(),
     survey: () => renameSurvey(excerpt.survey(), renaming),
   };
 }

@@ -1,7 +1,7 @@
 /** The requests that a question can look up, beyond those that the rules need. */
 import { computedOnce, remembered } from '../audit/collections.js';
-import { type AuditEvent, changesState, isAnswered, isWriteVerb } from '../audit/event.js';
-import { isNamespace, isService, keyAnywhere, type ObjectRef } from '../audit/object.js';
+import { type AuditEvent, isAnswered, isWriteVerb } from '../audit/event.js';
+import { isNamespace, keyAnywhere, type ObjectRef } from '../audit/object.js';
 import { fitsResource, fitsUser, matchesGlob, passes } from '../audit/patterns.js';
 
 /** Every part that is given must fit. The lists take `*`, and `!` before a pattern to leave out what fits it. */
@@ -35,10 +35,6 @@ export interface Selection {
   content?: boolean;
 }
 
-export function showsClaim({ body }: AuditEvent, claims: ReadonlySet<string>): boolean {
-  return [body?.asked, body?.held].some((shown) => shown?.values.some((claim) => claims.has(claim)));
-}
-
 /** Undefined where a name has a wildcard. A baseline can ask for thousands that have none. */
 const literalNames = remembered(({ name }: RequestPattern) => ({
   names: name?.length && name.every((glob) => !/^!|\*/.test(glob)) ? new Set(name) : undefined,
@@ -58,9 +54,9 @@ export function fitsPattern(pattern: RequestPattern, { auditID, client, code, ob
   );
 }
 
-/** `claimants` are the Services, by `keyAnywhere`, whose bodies show one of the selection's claims. */
-export function selector(selection: Selection, claimants: ReadonlySet<string>): (event: AuditEvent) => boolean {
-  const { objects = [], claims = [], patterns = [] } = selection;
+/** For all of a selection but its claims. */
+export function selector(selection: Selection): (event: AuditEvent) => boolean {
+  const { objects = [], patterns = [] } = selection;
   const named = new Map<string, Set<string>>();
   for (const object of objects) computedOnce(named, object.name, () => new Set()).add(keyAnywhere(object));
   return (event) => {
@@ -69,9 +65,6 @@ export function selector(selection: Selection, claimants: ReadonlySet<string>): 
     if (selection.namespaceWrites && isNamespace(object) && isWriteVerb(verb)) return true;
     const collective = verb === 'deletecollection';
     if ((object.name !== '' || collective) && named.get(object.name)?.has(keyAnywhere(object))) return true;
-    if (claims.length > 0 && isService(object) && changesState(verb)) {
-      if (collective || claimants.has(keyAnywhere(object))) return true;
-    }
     return patterns.some((pattern) => fitsPattern(pattern, event));
   };
 }

@@ -9,7 +9,6 @@ import { distinct, FileOrigins } from '../history/distinct.js';
 import { Log } from '../history/log.js';
 import { missedReadsOf } from '../history/missed-reads.js';
 import { assess } from './assess.js';
-import { judgeBatches } from './bodies.js';
 import type { Examination } from './examination.js';
 import { findInBatch, findOnFailures } from './find.js';
 
@@ -17,8 +16,6 @@ export interface ExamineOptions {
   /** In microseconds. */
   window: number;
   showValues: boolean;
-  /** How many threads may read bodies. */
-  threads: number;
   /** Requests that a question has looked up, for the log to hold too. */
   asked: AuditEvent[];
   /** The aliases of a redacted report. */
@@ -35,14 +32,11 @@ export async function examine(original: Excerpt, options: ExamineOptions): Promi
   const log = new Log(distinct(excerpt.events, origins.join), window, excerpt.context);
   const found = findOnFailures(log);
   const missedReads: AuditEvent[] = [];
-  const judge = async ({ of, load }: Excerpt['batches'][number]) => {
-    const batch = new Log(distinct(await load()), window);
+  for await (const { of, events } of excerpt.batches) {
+    const batch = new Log(distinct(events), window);
     findInBatch(found, of, batch, showValues);
     if (of === 'objects') for (const get of gathered(batch.histories, missedReadsOf)) missedReads.push(get);
-  };
-  // Another thread knows nothing of a record's cluster but what the record says.
-  const oneCluster = new Set(original.survey().activity.map(({ cluster }) => cluster)).size === 1;
-  await judgeBatches(excerpt.batches, judge, { threads: oneCluster ? options.threads : 1, window });
+  }
 
   const coverage = new Coverage(excerpt.survey(), origins.of);
   // A refusal on a routine target that a question looked up has been counted already.

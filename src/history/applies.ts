@@ -1,6 +1,6 @@
 import { sameClient } from '../audit/client.js';
 import { type AuditEvent, createdObject, deletedObject, isCreate, succeeded } from '../audit/event.js';
-import { SKEW } from './order.js';
+import { SKEW } from '../audit/timing.js';
 
 /**
  * GKE logs no HTTP code, so a server-side apply that made its object looks like any other patch. This gives it the 201

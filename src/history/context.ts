@@ -4,9 +4,9 @@ import { isServer } from '../audit/components.js';
 import { type AuditEvent, byTime, isAnswered, isWriteVerb } from '../audit/event.js';
 import { collectionKey, namespaceKey } from '../audit/object.js';
 import { isQuotaStatus, isRoutineTarget } from '../audit/routine.js';
-import { NEXT_STEPS } from '../audit/timing.js';
+import { NEXT_STEPS, SKEW } from '../audit/timing.js';
 import { Namespaces } from './namespaces.js';
-import { follows, isPoint, SKEW, startOf } from './order.js';
+import { follows, isPoint, startOf } from './order.js';
 
 const MOST_NEXT_STEPS = 200;
 

@@ -1,8 +1,8 @@
 import { gathered, groupBy, repeatedAmong } from '../audit/collections.js';
 import { type AuditEvent, byTime, compareText, isAnswered } from '../audit/event.js';
 import { sameObject } from '../audit/object.js';
+import { SKEW } from '../audit/timing.js';
 import { MILLISECOND } from '../text/time.js';
-import { SKEW } from './order.js';
 
 /** Bounds the search among requests that share an audit ID. */
 const MOST_IN_FLIGHT = 1000;

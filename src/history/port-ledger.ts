@@ -11,8 +11,9 @@ import {
 } from '../audit/event.js';
 import { isPort } from '../audit/failure.js';
 import { type ObjectRef, objectKey } from '../audit/object.js';
+import { SKEW } from '../audit/timing.js';
 import { MINUTE, SECOND } from '../text/time.js';
-import { follows, isPoint, SKEW } from './order.js';
+import { follows, isPoint } from './order.js';
 import { keptByFinalizers } from './removals.js';
 
 /** One Service's hold on one node port or cluster IP. */

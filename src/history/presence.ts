@@ -1,5 +1,6 @@
 import { type AuditEvent, byTime, createdObject, deletedObject, succeeded } from '../audit/event.js';
-import { overlaps, SKEW } from './order.js';
+import { SKEW } from '../audit/timing.js';
+import { overlaps } from './order.js';
 
 /** `deleted`: a delete was accepted, and the log does not show whether something still holds the object. */
 export type Presence = 'unknown' | 'absent' | 'exists' | 'terminating' | 'deleted';

@@ -33,20 +33,27 @@ export interface Place {
   copyAt: number;
 }
 
-const OBJECT_BITS = 2 ** 23;
+const OBJECT_BITS = 2 ** 21;
 const byteOf = (object: number) => (object & (OBJECT_BITS - 1)) >> 3;
 
-/** The one loop that sees every row, kept small so that it is compiled early. */
-function nextPassing(words: Int32Array, from: number, traits: number, objects: Uint8Array | undefined): number {
-  let at = from;
-  for (; at < words.length; at += Word.count) {
-    if ((words[at + Word.traits] as number) & traits) break;
-    if (!objects) continue;
-    const collection = hashPair(words[at + Word.resource] as number, words[at + Word.namespace] as number);
-    const object = hashPair(collection, words[at + Word.name] as number);
-    if ((objects[byteOf(object)] as number) & (1 << (object & 7))) break;
+/** The one loop that sees every row. It leaves the positions of those that pass in `found`, and returns how many. */
+function findPassing(
+  words: Int32Array,
+  traits: number,
+  resource: number,
+  objects: Uint8Array,
+  found: Int32Array,
+): number {
+  let count = 0;
+  for (let at = 0; at < words.length; at += Word.count) {
+    const own = words[at + Word.resource] as number;
+    const object = hashPair(hashPair(own, words[at + Word.namespace] as number), words[at + Word.name] as number);
+    const passes =
+      ((words[at + Word.traits] as number) & traits) | ((objects[byteOf(object)] as number) & (1 << (object & 7)));
+    found[count] = at / Word.count;
+    count += Number(passes !== 0) | Number(own === resource);
   }
-  return at;
+  return count;
 }
 
 function overlaps({ earliest, latest }: IndexPage, spans: readonly Span[]): boolean {
@@ -80,18 +87,17 @@ export class RowIndex implements Rows {
     return words;
   }
 
-  each({ traits = 0, objects, during = [] }: RowFilter, visit: (row: Row) => void): void {
-    const bits = objects && new Uint8Array(OBJECT_BITS / 8);
-    if (bits)
-      for (const object of objects) bits[byteOf(object)] = (bits[byteOf(object)] as number) | (1 << (object & 7));
+  each({ traits = 0, resource = -1, objects = [], during = [] }: RowFilter, visit: (row: Row) => void): void {
+    const bits = new Uint8Array(OBJECT_BITS / 8);
+    for (const object of objects) bits[byteOf(object)] = (bits[byteOf(object)] as number) | (1 << (object & 7));
+    let found = new Int32Array();
     for (const page of this.#pages) {
       const words = this.#open(page);
+      const size = words.length / Word.count;
+      if (size > found.length) found = new Int32Array(2 * size);
       const all = overlaps(page, during);
-      for (let at = 0; ; at += Word.count) {
-        if (!all) at = nextPassing(words, at, traits, bits);
-        if (at >= words.length) break;
-        visit(this.#cursor.moveTo(at / Word.count));
-      }
+      const count = all ? size : findPassing(words, traits, resource, bits, found);
+      for (let at = 0; at < count; at++) visit(this.#cursor.moveTo(all ? at : (found[at] as number)));
     }
   }
 

@@ -88,9 +88,10 @@ export interface Row {
 /** What a record says of its row. The rest follows from where it stands. */
 export type ParsedRow = Omit<Row, 'number' | 'bytes'>;
 
-/** The rows that have any of these traits, are on any of these objects, or end in any of these spans. More may pass. */
+/** The rows that have any of these traits, are on this resource or these objects, or end in any of these spans. More may pass. */
 export interface RowFilter {
   traits?: number;
+  resource?: number | undefined;
   /** By `hashObject`. */
   objects?: Iterable<number>;
   /** In order, and apart. */

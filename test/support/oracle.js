@@ -37,7 +37,7 @@ function excerptOf({ records, provenance }) {
     writeTimes: writes.map(({ object: { name: _, ...collection }, verb, client, end }) => {
       return { ...collection, verb, user: client.user, times: [end] };
     }),
-    batches: ['objects', 'namespaces'].map((of) => ({ of, load: async () => events })),
+    batches: ['objects', 'namespaces'].map((of) => ({ of, events })),
     survey: () => ({ ...surveyor.finish(), ...provenance }),
   };
 }
