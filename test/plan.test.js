@@ -114,7 +114,8 @@ test.each([
       for (const { rule } of expected.findings) rules.add(rule);
       expect(await indexed(path, filters)).toEqual(expected);
       expect(await indexed(path, { ...filters, strict: true })).toEqual(expected);
-      if (runs++ % 3 === 0) expect(verdictOf(await reportThroughSql(path, filters))).toEqual(verdictOf(expected));
+      if (runs++ % 3 === 0)
+        expect(verdictOf(await reportThroughSql(path, filters, indexed))).toEqual(verdictOf(expected));
     }),
     { seed: Number(process.env.SEED ?? 19), numRuns: Number(process.env.RUNS ?? 150) },
   );
@@ -130,7 +131,11 @@ describe('a refusal is only counted', () => {
     ['but not after the window', [create(0, quotaConflict), create(91_000, 201)], false],
     ["nor by another's write", [update(0, staleVersion), update(50, 200, { user: 'bob' })], false],
     ['when the object was there', [create(0, 201), create(50, quotaConflict)], true],
-    ['but not if it is then missed', [create(0, 201), create(50, quotaConflict), request(60, 'get', SECRET, notFound)], false],
+    [
+      'but not if it is then missed',
+      [create(0, 201), create(50, quotaConflict), request(60, 'get', SECRET, notFound)],
+      false,
+    ],
     ['when an operator meets its old object', [create(0, 201), create(9000, alreadyExists)], true],
     ['but not a new one of another', [create(0, 201, { user: 'bob' }), create(4000, alreadyExists)], false],
     ['nor one that was deleted', [request(0, 'delete', SECRET, 200), create(9000, alreadyExists)], false],

@@ -88,11 +88,14 @@ describe("a query's result", () => {
 
 describe('the statement', () => {
   const table = trinoTable({ table: 't', columns: ['line'], fileColumn: undefined });
-  const needing = (needs) => statementFor(table, { needs, window: 90e6, range: { from: -Infinity, to: Infinity } });
+  const needing = (needs) =>
+    statementFor(table, { needs: [needs], window: 90e6, range: { from: -Infinity, to: Infinity } });
 
   test('follows from what the rules need', () => {
     expect(needing({})).toContain('FALSE AS wants_steps');
-    expect(needing({ failures: { 'quota-conflict': ['next-steps'] } })).not.toContain('FALSE AS wants_steps');
+    expect(needing({ failures: { 'quota-conflict': { context: ['next-steps'] } } })).not.toContain(
+      'FALSE AS wants_steps',
+    );
     expect(needing({})).not.toContain('LAG(');
     expect(needing({ candidates: [{ kind: 'contested', seconds: 41 }] })).toMatch(/LAG\(ended\).* <= 43000000/);
   });

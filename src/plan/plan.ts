@@ -102,10 +102,12 @@ function unscreenable(objects: RowsByObject, failing: Set<number>, open: OpenFai
         failures.push(row);
     }
   }
-  const storms = groupsOf(onQuota, hashQuota).map((rows): Span => [
-    rows.reduce((time, { start }) => Math.min(time, start), Infinity),
-    rows.reduce((time, { end }) => Math.max(time, end), 0),
-  ]);
+  const storms = groupsOf(onQuota, hashQuota).map(
+    (rows): Span => [
+      rows.reduce((time, { start }) => Math.min(time, start), Infinity),
+      rows.reduce((time, { end }) => Math.max(time, end), 0),
+    ],
+  );
   return { failures, storms, quotaScopes: new Set(onQuota.map(hashCollection)) };
 }
 

@@ -62,8 +62,10 @@ function addNeedless(rows: readonly Row[], endings: () => Row[], settled: Set<Ro
   const since = rows.slice(made + 1);
   const refused = since.filter((row) => has(row, Trait.create) && causeOf(row) === 'quota-conflict' && isJudged(row));
   const create = rows[made];
-  const inDoubt = (row: Row) => hasAny(row, Trait.missed | Trait.terminating) || isMiss(row) || causeOf(row) === 'being-deleted';
-  if (!create || !isCreate(create) || refused.length === 0 || rows.some((row) => row.end >= create.end && inDoubt(row))) return;
+  const inDoubt = (row: Row) =>
+    hasAny(row, Trait.missed | Trait.terminating) || isMiss(row) || causeOf(row) === 'being-deleted';
+  if (!create || !isCreate(create) || refused.length === 0 || rows.some((row) => row.end >= create.end && inDoubt(row)))
+    return;
   const ends = [...rows.filter((row) => has(row, Trait.delete)), ...endings()].filter(({ end }) => end >= create.end);
   const until = ends.reduce((time, { start }) => Math.min(time, start), Infinity);
   for (const row of refused) if (create.end <= row.start && row.end < until) settled.add(row);
@@ -131,8 +133,14 @@ export function openFailures(
   const [sweeps, lives] = [new Map<number, Row[]>(), new Map<number, Row[]>()];
   const among = (known: Map<number, Row[]>, object: number, fits: (row: Row) => boolean) =>
     computedOnce(known, object, () => objects.get(object)?.filter(fits) ?? []);
-  const sweepsOver = (row: Row) => among(sweeps, hashUnnamed(row), (sweep) => has(sweep, Trait.deleteCollection | Trait.landed));
-  const namespaceOf = (row: Row) => among(lives, hashNamespace(row), (change) => hasAny(change, Trait.delete | Trait.mayCreate) && has(change, Trait.landed));
+  const sweepsOver = (row: Row) =>
+    among(sweeps, hashUnnamed(row), (sweep) => has(sweep, Trait.deleteCollection | Trait.landed));
+  const namespaceOf = (row: Row) =>
+    among(
+      lives,
+      hashNamespace(row),
+      (change) => hasAny(change, Trait.delete | Trait.mayCreate) && has(change, Trait.landed),
+    );
 
   const settled = new Set<Row>();
   const unexpected = new Map<number, Row[]>();

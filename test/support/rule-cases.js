@@ -1,5 +1,6 @@
 // What the tables of made-up cases share.
 import { describe, expect, test } from 'vitest';
+import { analyze, investigate } from '../../src/index.ts';
 import { analyzeContent, fileOf, folderOf, jsonLines, verdicts } from './logs.js';
 import { KUBECTL, later, portTaken, quotaConflict, request, service, staleVersion, times } from './made-up.js';
 import { oracleReport } from './oracle.js';

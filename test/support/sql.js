@@ -143,8 +143,8 @@ async function resultOf(paths, { engine = 'trino', since, until, windowSeconds }
  * The report on what the statement selects from a JSON Lines log, or from several. The options are those of `analyze`,
  * and `engine: 'bigquery'` for the rows of a sink. Calls share a table, so await each before the next.
  */
-export async function reportThroughSql(paths, { engine, ...options } = {}) {
-  return analyze(fileOf(await resultOf(paths, { engine, ...options })), options);
+export async function reportThroughSql(paths, { engine, ...options } = {}, report = analyze) {
+  return report(fileOf(await resultOf(paths, { engine, ...options })), options);
 }
 
 /** What of a report must not depend on who read the log. Trino writes a file's name as a URL. */

@@ -27,7 +27,8 @@ export function mentionsDryRun(slot: i32): bool {
 }
 
 export function mentionsNamespace(slot: i32): bool {
-  return mentions(slot, word(0x2f736563, 0x61707365), 8); // espaces/
+  // /namespa and espaces/
+  return mentions(slot, word(0x61707365, 0x6d616e2f), 8) && mentions(slot, word(0x2f736563, 0x61707365), 8);
 }
 
 export function responseMentionsDeletion(): bool {
