@@ -1,7 +1,15 @@
 // The rules that need no refusal, at the edges that the recorded stories do not reach.
 import { describe, expect, test } from 'vitest';
 import { investigate } from '../src/index.ts';
-import { analyzeEvents, fileOf, jsonLines } from './support/logs.js';
+import {
+  analyzeContent,
+  analyzeEvents,
+  fileOf,
+  fixtureEvents,
+  jsonLines,
+  verdicts,
+  withoutSources,
+} from './support/logs.js';
 import {
   alreadyExists,
   CONTROLLER,
@@ -12,6 +20,7 @@ import {
   staleVersion,
   times,
 } from './support/made-up.js';
+import { readRecords } from './support/oracle.js';
 import { APP, bob, cases, kubectl, POD, reportAbout, SECRET } from './support/rule-cases.js';
 
 const object = (version, spec, metadata) => ({
@@ -40,6 +49,15 @@ const fight = (count, options, other) => [
     options,
   ),
 ];
+const byHand = { ...kubectl, user: 'bob', query: '?fieldManager=kubectl-patch' };
+const applying = { ...kubectl, user: 'bob', query: '?fieldManager=kubectl-client-side-apply' };
+const helm = { agent: 'Helm/3.19.0' };
+const releases = (...names) =>
+  times(8, (at) => {
+    const annotations = { 'meta.helm.sh/release-name': names[at % 2] };
+    const response = object(at + 2, { size: at % 2 }, { annotations });
+    return request(at * 1000, 'patch', APP, 200, { ...helm, user: at % 4 ? 'bob' : 'alice', response });
+  });
 const FIGHT = 'write-fight confirmed lost';
 const deleted = { status: 'Success', code: 200 };
 const remade = (count, contentOf, deleter = bob) =>
@@ -65,18 +83,61 @@ cases('write-fight', [
     [created({ job: 0 }), ...patches(rounds(3, (at) => ({ job: at + 1 }), { job: 0 }))],
   ],
   [
-    'a lock that changes hands',
-    [created({ lockHolder: 'a' }), ...patches(rounds(3, () => ({ lockHolder: 'b' }), { lockHolder: 'a' }))],
+    'a field whose name has "lock" in it',
+    [created({ cidrBlock: 'a' }), ...patches(rounds(3, () => ({ cidrBlock: 'b' }), { cidrBlock: 'a' }))],
+    FIGHT,
+  ],
+  [
+    'a lock that changes hands, with a new term each time',
+    [
+      created({ owner: 'a' }),
+      ...patches(times(6, (term) => (term % 2 ? [alice, { owner: 'a', term }] : [bob, { owner: 'b', term }]))),
+    ],
+  ],
+  ['one side works by hand', fight(3, {}, byHand)],
+  ['one side applies a manifest', fight(3, {}, applying), FIGHT],
+  [
+    'kubectl, whose command the log does not show',
+    fight(3, {}, { ...applying, query: '?fieldManager=ci' }).map((event) => ({ ...event, requestObject: undefined })),
+    'write-fight possible lost',
+  ],
+  ['one Helm release, whoever runs it', releases('web', 'web')],
+  ['two releases', releases('web', 'shop'), FIGHT],
+  [
+    'rounds in two lives',
+    [
+      ...fight(2),
+      request(5000, 'delete', APP, 200),
+      ...[request(6000, 'create', APP, 201, { response: object(10, { size: 1 }) })],
+      ...[5, 1].map((size, at) =>
+        request(7000 + at, 'patch', APP, 200, { ...(at ? alice : bob), response: object(11 + at, { size }) }),
+      ),
+    ],
   ],
   [
     'a flag that one sets and the other clears may be a request',
     [created({ sync: false }), ...patches(rounds(3, () => ({ sync: true }), { sync: false }))],
-    'write-fight likely lost',
+    'write-fight possible lost',
   ],
   ['in a namespace that is being deleted', [request(-6000, 'delete', 'namespaces//shop', 200, bob), ...fight(3)]],
   ['the same object, deleted and made again', remade(3, () => sending({ job: 1 })), FIGHT],
   ['new work under one name', remade(3, (at) => sending({ job: at }))],
   ['with no bodies, it may be either', remade(3, () => ({})), 'write-fight possible lost'],
+  [
+    'a deploy tool may be making a later push',
+    remade(3, () => ({ ...sending({ job: 1 }), ...applying, user: 'ci' })),
+    'write-fight possible lost',
+  ],
+  ['a person deletes it', remade(3, () => sending({ job: 1 }), byHand)],
+  ['it is deleted when it has finished', remade(3, () => sending({ job: 1 }), CONTROLLER)],
+  [
+    'the garbage collector deletes it',
+    remade(3, () => sending({ job: 1 }), {
+      ...CONTROLLER,
+      user: 'system:serviceaccount:kube-system:generic-garbage-collector',
+    }),
+    FIGHT,
+  ],
   ['a client that cleans up after itself', remade(3, () => sending({ job: 1 }), alice)],
 ]);
 
@@ -87,11 +148,12 @@ const theirChange = request(100, 'patch', APP, 200, {
   response: object(2, { size: 5, image: 'a' }, { generation: 2 }),
 });
 const old = { size: 1, image: 'b' };
-const put = (at, version, answer = 200, metadata = {}) =>
+const put = (at, version, answer = 200, metadata = { uid: 'u' }, { spec = old, ...who } = {}) =>
   request(at, 'update', APP, answer, {
+    ...who,
     version,
-    request: object(version ?? '', old, metadata),
-    ...(answer === 200 && { response: object(3, old, { generation: 3 }) }),
+    request: object(version ?? '', spec, metadata),
+    ...(answer === 200 && { response: object(3, spec, { generation: 3 }) }),
   });
 const base = created({ size: 1, image: 'a' });
 const finalized = (at, version, finalizers, who) =>
@@ -101,7 +163,132 @@ const finalized = (at, version, finalizers, who) =>
     response: object(version, {}, { finalizers }),
   });
 
+/** bob patches `theirs` over `before` at 100 ms, and another patch then leaves `ours`. */
+const patchedOver = (before, theirs, ours, { body = { spec: ours }, at = 200, ...who } = {}) => [
+  created(before),
+  request(100, 'patch', APP, 200, { ...bob, request: { spec: theirs }, response: object(2, theirs) }),
+  request(at, 'patch', APP, 200, { ...who, request: body, response: object(3, ours) }),
+];
+const person = { ...byHand, user: 'ann' };
+const lists = [{ hosts: ['a'] }, { hosts: ['a', 'b'] }, { hosts: ['a', 'c'] }];
+const subtree = [{ image: 'a' }, { image: 'a', env: 'x' }, { image: 'b' }];
+const replaceSpec = { op: 'replace', path: '/spec', value: { image: 'b' } };
+const manifest = (metadata) => ({
+  annotations: { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ metadata }) },
+});
+const LIKELY = 'lost-update likely lost';
+
 cases('lost-update', [
+  [
+    'a read 60 s before the change',
+    [request(-70_000, 'create', APP, 201, { response: base.responseObject }), read(-59_900), theirChange, put(200)],
+    LIKELY,
+  ],
+  [
+    'a read longer before',
+    [request(-70_000, 'create', APP, 201, { response: base.responseObject }), read(-60_000), theirChange, put(200)],
+  ],
+  ['a manifest that was never fetched', [base, read(0), theirChange, put(200, undefined, 200, {})]],
+  [
+    'an old generation, minutes later',
+    [base, theirChange, put(400_000, '2', 200, { generation: 1 })],
+    'lost-update confirmed lost',
+  ],
+  [
+    'a backup that only reverts',
+    [base, theirChange, put(200, '2', 200, { generation: 1 }, { spec: { size: 1, image: 'a' } })],
+    'lost-update possible lost',
+  ],
+  [
+    'the get of "kubectl replace" is no read',
+    [base, read(0, person), theirChange, read(180, person), put(200, '2', 200, { uid: 'u', ...manifest({}) }, person)],
+    LIKELY,
+  ],
+  [
+    'but it sends none for a file with a version',
+    [
+      base,
+      read(0, person),
+      theirChange,
+      read(180, person),
+      put(200, '2', 200, { uid: 'u', ...manifest({ resourceVersion: '2' }) }, person),
+    ],
+  ],
+  [
+    'and without the annotation it may be either',
+    [base, read(0, person), theirChange, read(180, person), put(200, '2', 200, { uid: 'u' }, person)],
+    'lost-update possible lost',
+  ],
+  [
+    'the refused content, forced in by a delete and a create',
+    [
+      base,
+      theirChange,
+      put(150, '1', staleVersion),
+      request(300, 'delete', APP, deleted),
+      request(400, 'create', APP, 201, { request: object('', old), response: object(9, old) }),
+    ],
+    'lost-update confirmed lost',
+  ],
+  [
+    'an apply of a fetched copy',
+    [
+      read(0, { ...applying, user: 'ann' }),
+      read(150, { ...applying, user: 'ann' }),
+      ...patchedOver({ size: 1, image: 'a' }, { size: 5, image: 'a' }, old, {
+        ...applying,
+        user: 'ann',
+        body: { spec: old, metadata: manifest({ uid: 'u' }) },
+      }),
+    ],
+    LIKELY,
+  ],
+  [
+    'an apply of a manifest',
+    [
+      read(0, { ...applying, user: 'ann' }),
+      read(150, { ...applying, user: 'ann' }),
+      ...patchedOver({ size: 1, image: 'a' }, { size: 5, image: 'a' }, old, {
+        ...applying,
+        user: 'ann',
+        body: { spec: old, metadata: manifest({}) },
+      }),
+    ],
+  ],
+  [
+    'a list that kubectl patches from an old read',
+    [read(0, person), read(150, person), ...patchedOver(...lists, person)],
+    LIKELY,
+  ],
+  ['or from a fresh one', [read(0, person), read(120, person), read(150, person), ...patchedOver(...lists, person)]],
+  [
+    'a text that two add to',
+    [read(0), ...patchedOver({ users: 'root' }, { users: 'root,bob' }, { users: 'root,ann' })],
+    LIKELY,
+  ],
+  ['a text that each sets', [read(0), ...patchedOver({ note: 'build 1' }, { note: 'build 2' }, { note: 'build 3' })]],
+  [
+    'but not in an editor',
+    [
+      read(0, person),
+      ...patchedOver({ note: 'a' }, { note: 'b' }, { note: 'c' }, { ...person, query: '?fieldManager=kubectl-edit' }),
+    ],
+    LIKELY,
+  ],
+  ['a subtree from a saved plan', [read(0), ...patchedOver(...subtree, { body: [replaceSpec], at: 400_000 })], LIKELY],
+  [
+    'with a test',
+    [read(0), ...patchedOver(...subtree, { body: [{ op: 'test', path: '/spec/image', value: 'a' }, replaceSpec] })],
+  ],
+  [
+    'a field that the patch removes by name',
+    [read(0), ...patchedOver(...subtree, { body: { spec: { image: 'b', env: null } } })],
+  ],
+  [
+    'a finalizer that its owner had removed is put back',
+    [created({}), finalized(-900, 2, ['x/a', 'x/b'], bob), finalized(0, 3, ['x/b'], bob), finalized(50, 4, ['x/a'])],
+    LIKELY,
+  ],
   ['no version, and a read from before', [base, read(0), theirChange, put(200)], 'lost-update likely lost'],
   ['a read since makes it a revert', [base, read(0), theirChange, read(150), put(200)]],
   ['with no read, the copy has no age', [base, theirChange, put(200)]],
@@ -139,7 +326,7 @@ cases('lost-update', [
 
 const dying = { deletionTimestamp: '2026-03-14T09:00:00Z', finalizers: ['x/a'] };
 const deletion = (who = bob) => request(0, 'delete', APP, 200, { ...who, response: object(2, { size: 1 }, dying) });
-const onDying = (body, who = kubectl, spec = { size: 2 }) =>
+const onDying = (body, who = applying, spec = { size: 2 }) =>
   request(100, 'patch', APP, 200, { ...who, request: body, response: object(3, spec, { ...dying, ...body.metadata }) });
 const letGo = (who = { user: 'finalizer' }) =>
   request(900, 'patch', APP, 200, {
@@ -148,6 +335,7 @@ const letGo = (who = { user: 'finalizer' }) =>
     response: object(4, { size: 2 }, { ...dying, finalizers: undefined }),
   });
 const resize = { spec: { size: 2 } };
+const label = { metadata: { labels: { a: 'b' } } };
 const made = created({ size: 1 });
 
 cases('write-to-terminating', [
@@ -163,7 +351,13 @@ cases('write-to-terminating', [
   ],
   ['it is still there', [made, deletion(), onDying(resize)]],
   ['it is made again', [made, deletion(), onDying(resize), letGo(), request(2000, 'create', APP, 201, kubectl)]],
-  ['only a label', [made, deletion(), onDying({ metadata: { labels: { a: 'b' } } }, kubectl, { size: 1 }), letGo()]],
+  ["only a controller's label", [made, deletion(), onDying(label, alice, { size: 1 }), letGo()]],
+  [
+    "a manifest's label",
+    [made, deletion(), onDying(label, applying, { size: 1 }), letGo()],
+    'write-to-terminating confirmed lost',
+  ],
+  ['a change by hand', [made, deletion(), onDying(resize, byHand), letGo()]],
   ["by the finalizer's holder", [made, deletion(), onDying(resize, alice), letGo(alice)]],
   ['its owner had gone', [made, deletion(CONTROLLER), onDying(resize), letGo()]],
 ]);
@@ -254,4 +448,69 @@ test('a log with no bodies says what it cannot show, and which policy would', as
     }),
   );
   expect(summary.verdict).toMatch(/lacks the bodies of updates, so it cannot rule them out/);
+});
+
+test.each(['write-fight', 'lost-update', 'duplicate-create'])(
+  'the order of keys changes no finding of %s',
+  async (name) => {
+    const reversed = (value, at) =>
+      Array.isArray(value)
+        ? value.map((item) => reversed(item, at))
+        : value?.constructor === Object
+          ? Object.fromEntries(
+              Object.entries(value)
+                .map(([key, inner]) => [key, reversed(inner, at)])
+                [at % 2 ? 'toReversed' : 'slice'](),
+            )
+          : value;
+    const events = fixtureEvents(name);
+    const [plain, mixed] = await Promise.all(
+      [events, events.map(reversed)].map(async (log) => withoutSources((await analyzeEvents(log)).findings)),
+    );
+    expect(plain).not.toEqual([]);
+    expect(mixed).toEqual(plain);
+  },
+);
+
+test('a fight among many reads is in the evidence', async () => {
+  const polls = times(400, (at) => request(at * 10, 'get', APP, 200, { user: 'poller' }));
+  const { evidence } = await investigate(fileOf(jsonLines([...fight(3), ...polls])));
+  expect(verdicts(await analyzeContent(evidence()))).toEqual([FIGHT]);
+});
+
+test.each([
+  ['a manifest and a scaler', applying, /out of the manifest/],
+  ['two scalers', bob, /Let one scaler manage it/],
+])('the advice for replicas fits %s', async (_, other, says) => {
+  const events = [created({ replicas: 1 }), ...patches(rounds(3, () => ({ replicas: 2 }), { replicas: 1 }, other))];
+  expect((await reportAbout(events)).findings[0].advice.fix).toMatch(says);
+});
+
+test.each([
+  ['its manager', { query: '?fieldManager=kubectl-edit' }, 'edit'],
+  ['naming none, as cordon does', { request: { spec: {} } }, 'other'],
+  ['the annotation, on an old kubectl', { agent: 'kubectl/v1.17.5', request: { metadata: manifest({}) } }, 'apply'],
+  ['an object that was never applied', { agent: 'kubectl/v1.17.5', request: {}, response: object(2, {}) }, 'other'],
+  ['nothing', { agent: 'kubectl/v1.17.5', request: {}, response: object(2, {}, manifest({})) }, undefined],
+  [
+    'the manager that wrote last',
+    {
+      query: '?fieldManager=ci',
+      request: {},
+      response: object(
+        2,
+        {},
+        {
+          managedFields: ['kubectl-patch', 'kubectl-client-side-apply'].map((manager, at) => ({
+            manager,
+            time: `0${at}`,
+          })),
+        },
+      ),
+    },
+    'apply',
+  ],
+])("kubectl's command is told by %s", async (_, options, command) => {
+  const { records } = await readRecords(fileOf(jsonLines([request(0, 'patch', APP, 200, { ...kubectl, ...options })])));
+  expect(records[0].event.command).toBe(command);
 });

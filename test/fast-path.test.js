@@ -165,7 +165,8 @@ describe('requests that differ in one thing from one that was parsed', () => {
 
   async function candidates(log) {
     const wanted = [
-      { kind: 'contested', seconds: 2 },
+      { kind: 'overwritten' },
+      { kind: 'contested', seconds: 2, times: 2 },
       { kind: 'terminating' },
       { kind: 'recreated', times: 3 },
       { kind: 'surplus', seconds: 20 },
@@ -215,26 +216,27 @@ describe('candidates', () => {
   const going = { response: { metadata: { deletionTimestamp: '2026-03-14T09:00:00Z' } } };
   const cycles = (count, client) =>
     times(count, (n) => [made(n * 1e4, undefined, 201, client), deleted(n * 1e4 + 50)]).flat();
-  const [contested, recreated, surplus] = [
-    { kind: 'contested', seconds: 60 },
+  const [overwritten, contested, recreated, surplus] = [
+    { kind: 'overwritten' },
+    { kind: 'contested', seconds: 60, times: 3 },
     { kind: 'recreated', times: 3 },
     { kind: 'surplus', seconds: 20 },
   ];
   const twins = (answer) => [made(0, 'pods/a/', answer), made(900, 'pods/a/')];
 
   test.each([
-    ['an edit soon after another client', contested, true, [edit(0, 'bob'), edit(5, 'alice'), edit(59_000, 'alice')]],
-    ['an edit soon after a component', contested, true, [edit(0, '', CONTROLLER), edit(59_000, 'alice')]],
-    ['an edit long after another client', contested, false, [edit(0, 'bob'), edit(130_000, 'alice')]],
-    ['edits by one client', contested, false, [edit(0, 'alice'), edit(5, 'alice')]],
-    ['an edit by a component', contested, false, [edit(0, 'alice'), edit(5000, '', CONTROLLER)]],
-    ["an update after a controller's status", contested, true, [status(0), edit(5000, 'alice')]],
-    ["a patch after a controller's status", contested, false, [status(0), patch(5000, 'alice')]],
-    ["a patch after another client's", contested, true, [patch(0, 'bob'), patch(5000, 'alice')]],
-    ["an edit after another client's create", contested, false, [made(0), edit(5000, 'bob')]],
-    ['three edits, minutes apart, that a controller answers', { ...contested, times: 3 }, true, rounds(3)],
-    ['two', { ...contested, times: 3 }, false, [...rounds(2), status(7e5), status(8e5)]],
-    ['a dry run', contested, false, [edit(0, 'bob'), edit(5000, 'alice', { query: '?dryRun=All' })]],
+    ['an edit soon after another client', overwritten, true, [edit(0, 'bob'), edit(5, 'alice'), edit(59_000, 'alice')]],
+    ['an edit soon after a component', overwritten, true, [edit(0, '', CONTROLLER), edit(59_000, 'alice')]],
+    ['an edit long after another client', overwritten, true, [edit(0, 'bob'), edit(130_000, 'alice')]],
+    ['edits by one client', overwritten, false, [edit(0, 'alice'), edit(5, 'alice')]],
+    ['an edit by a component', overwritten, false, [edit(0, 'alice'), edit(5000, '', CONTROLLER)]],
+    ["an update after a controller's status", overwritten, false, [status(0), edit(5000, 'alice')]],
+    ["a patch after a controller's status", overwritten, false, [status(0), patch(5000, 'alice')]],
+    ["a patch after another client's", overwritten, true, [patch(0, 'bob'), patch(5000, 'alice')]],
+    ["an edit after another client's create", overwritten, false, [made(0), edit(5000, 'bob')]],
+    ['three edits, minutes apart, that a controller answers', contested, true, rounds(3)],
+    ['two', contested, false, [...rounds(2), status(7e5), status(8e5)]],
+    ['a dry run', overwritten, false, [edit(0, 'bob'), edit(5000, 'alice', { query: '?dryRun=All' })]],
     ['an edit of an object that is going', { kind: 'terminating' }, true, [edit(0, 'alice', going)]],
     ['an edit of one that is not', { kind: 'terminating' }, false, [edit(0, 'alice')]],
     ['an object made and deleted three times', recreated, true, cycles(3)],
@@ -268,7 +270,7 @@ describe('candidates', () => {
       times(40, (n) => request(at * 5000, 'update', `configmaps/a/x${n}`, 200, { user, ...large })),
     );
     const { fast, plain } = await fromEach(fileOf(gzipSync(jsonLines(events))), async (log) =>
-      (await batchesFor(log, [contested])).map(({ events }) => new Set(events.map(({ object }) => object.name))),
+      (await batchesFor(log, [overwritten])).map(({ events }) => new Set(events.map(({ object }) => object.name))),
     );
     for (const batches of [fast, plain]) {
       expect(batches.length).toBeGreaterThan(2);

@@ -21,6 +21,7 @@ test('skipping the parts that two bodies share gives the changes that comparing 
     const bodies = [ours, theirs].map((own) => ({ ...structuredClone(shared), ...own }));
     const [before, after] = bodies.map((body) => fieldsOf(body, withStatus));
     const expected = [...new Set([...after.keys(), ...before.keys()])]
+      .sort()
       .map((key) => ({ key, from: before.get(key), to: after.get(key) }))
       .filter(({ from, to }) => from?.json !== to?.json);
     expect(changesBetween(...bodies, withStatus)).toEqual(expected);

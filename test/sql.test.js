@@ -97,7 +97,9 @@ describe('the statement', () => {
       'FALSE AS wants_steps',
     );
     expect(needing({})).not.toContain('LAG(');
-    expect(needing({ candidates: [{ kind: 'contested', seconds: 41 }] })).toMatch(/LAG\(ended\).* <= 43000000/);
+    expect(needing({ candidates: [{ kind: 'contested', seconds: 41, times: 3 }] })).toMatch(
+      /LAG\(ended\).* <= 43000000/,
+    );
   });
 
   test.each([

@@ -243,18 +243,14 @@ thresholds('writes that undo others', [
   ['rounds of delete and create', on((rounds) => remade(rounds, 100)), [2, NOTHING], [3, MAY_BE_FIGHT]],
   ['from such a delete to the create', on((pause) => remade(3, pause)), [10_000, MAY_BE_FIGHT], [10_001, NOTHING]],
   [
-    'from a change to the old copy that overwrites it',
+    'from a change to the patch from a cache that drops it',
     on((pause) => [
-      made({ size: 1 }),
-      request(-100, 'get', APP, 200),
-      sized(0, 2, 5, bob),
-      request(TOOK + pause, 'update', APP, 200, {
-        request: thing('', { size: 1, image: 'b' }),
-        response: thing(3, { size: 1, image: 'b' }),
-      }),
+      made({}),
+      finalized(0, 2, ['a.example/theirs'], bob),
+      finalized(TOOK + pause, 3, ['a.example/ours']),
     ]),
-    [59_990, 'lost-update likely lost'],
-    [60_010, NOTHING],
+    [60_000, 'lost-update likely lost'],
+    [60_001, NOTHING],
   ],
   [
     'from the read that a patched list was made from to the change that it missed',
@@ -262,10 +258,11 @@ thresholds('writes that undo others', [
       request(-70_000, 'create', APP, 201, { request: thing('', {}), response: thing(1, {}) }),
       request(-TOOK - pause, 'get', APP, 200, kubectl),
       finalized(0, 2, ['a.example/theirs'], bob),
+      request(90, 'get', APP, 200, kubectl),
       finalized(100, 3, ['a.example/ours'], kubectl),
     ]),
-    [59_999, 'lost-update likely lost'],
-    [60_000, NOTHING],
+    [60_000, 'lost-update likely lost'],
+    [60_001, NOTHING],
   ],
 ]);
 

@@ -34,3 +34,11 @@ export function isComponentUser(name: string): boolean {
 export function isServer({ user }: Pick<Client, 'user'>): boolean {
   return SERVER_USERS.includes(user);
 }
+
+/** It has an account of its own, or else shows in the controller manager's user agent. */
+export function isGarbageCollector(client: Client): boolean {
+  return (
+    isKubernetesComponent(client) &&
+    [client.user, client.userAgent].some((name) => name.endsWith('generic-garbage-collector'))
+  );
+}

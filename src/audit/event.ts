@@ -56,6 +56,9 @@ export interface Content {
   response: unknown;
 }
 
+/** `apply` is of either kind. `other` is any of the rest, such as create, scale, label or rollout. */
+export type KubectlCommand = 'apply' | 'edit' | 'other';
+
 /** One request, with only the fields that rules use. Times are microseconds since the epoch. */
 export interface AuditEvent {
   auditID: string;
@@ -72,6 +75,8 @@ export interface AuditEvent {
   dryRun: boolean;
   /** The query has `force=`, which only server-side apply sends. */
   apply: boolean;
+  /** Of a write by kubectl, where the record shows it. */
+  command: KubectlCommand | undefined;
   /** The version that an update was based on, or empty. */
   resourceVersion: string;
   body: BodyFacts | undefined;

@@ -1,5 +1,7 @@
 /** The fields of an object's body, and which of them differ between two bodies. */
-import { fields, isFields, sameJson, text } from '../records/json.js';
+import { compareText } from '../audit/event.js';
+import { fields, isFields, sameJson, sortedJson, text } from '../records/json.js';
+import { LAST_APPLIED } from '../records/kubectl.js';
 
 export interface Field {
   /** For people. It gives a list item's place, since its name is a value from the body. */
@@ -25,7 +27,7 @@ const NOT_CONTENT = new Set([
   ...'name namespace uid resourceVersion generation managedFields creationTimestamp selfLink deletionTimestamp deletionGracePeriodSeconds'
     .split(' ')
     .map((key) => `metadata.${key}`),
-  'metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]',
+  `metadata.annotations["${LAST_APPLIED}"]`,
 ]);
 
 export function pathTo(parent: string, key: string): string {
@@ -58,7 +60,7 @@ function fieldsNotIn(body: unknown, other: unknown, withStatus: boolean): FieldM
       const theirItems = itemsByName(theirs);
       for (const [at, [name, item]] of [...items].entries())
         visit(item, theirItems?.get(name), `${key}[${name}]`, `${path}[${at}]`);
-    } else found.set(key, { path, value, json: JSON.stringify(value) });
+    } else found.set(key, { path, value, json: sortedJson(value) });
   };
   visit(body, other, '', '');
   return found;
@@ -66,15 +68,22 @@ function fieldsNotIn(body: unknown, other: unknown, withStatus: boolean): FieldM
 
 export const fieldsOf = (body: unknown, withStatus = false) => fieldsNotIn(body, undefined, withStatus);
 
-/** The fields that were set or altered, in the order of `after`, and then those that were removed. */
+/** The fields that were set, altered or removed, in the order of their keys. */
 export function changesBetween(before: unknown, after: unknown, withStatus = false): Change[] {
   const [old, current] = [fieldsNotIn(before, after, withStatus), fieldsNotIn(after, before, withStatus)];
   const changes: Change[] = [];
   for (const [key, to] of current) if (old.get(key)?.json !== to.json) changes.push({ key, from: old.get(key), to });
   for (const [key, from] of old) if (!current.has(key)) changes.push({ key, from, to: undefined });
-  return changes;
+  return changes.sort((a, b) => compareText(a.key, b.key));
 }
 
 export const pathOfChange = ({ from, to }: Change) => (to ?? from)?.path ?? '';
 
 export const isMetadata = ({ key }: Pick<Change, 'key'>) => key.startsWith('metadata.');
+
+/** A test for the keys that start with one of these. Looking prefixes up by their length keeps many keys linear. */
+export function startingWith(prefixes: readonly string[]): (key: string) => boolean {
+  const known = new Set(prefixes);
+  const lengths = [...new Set(prefixes.map(({ length }) => length))];
+  return (key) => lengths.some((length) => known.has(key.slice(0, length)));
+}

@@ -1,173 +1,136 @@
 /** Writes that undid another client's change, and are shown to have been made from a copy older than that change. */
-import { sameClient } from '../audit/client.js';
-import { computedOnce, firstAfter } from '../audit/collections.js';
-import { type AuditEvent, succeeded } from '../audit/event.js';
-import { stopsOnError } from '../audit/programs.js';
-import { metadataOf } from '../records/bodies.js';
-import { fields, integer, isFields, list, sameJson } from '../records/json.js';
+import { computedOnce } from '../audit/collections.js';
+import { isKubernetesComponent } from '../audit/components.js';
+import { type AuditEvent, changesState, deletedObject, isCreate } from '../audit/event.js';
 import { MINUTE } from '../text/time.js';
-import { type Change, changesBetween, type Field, type FieldMap, fieldsOf, pathOfChange, pathTo } from './fields.js';
+import { type Age, requestsBefore, Sender } from './copy-age.js';
+import { type Change, changesBetween, type Field, fieldsOf, isMetadata, startingWith } from './fields.js';
+import { editBetween, hasEdit, lacksEdit } from './items.js';
+import { mannerOf, sameParty } from './manner.js';
 import type { ObjectHistory } from './object-history.js';
-import { isPoint, startOf } from './order.js';
-import { isApply, type Revision } from './revisions.js';
+import { isApply, replacedBy } from './patches.js';
+import type { Revision } from './revisions.js';
+
+/** A change to one field, linked to the one before it in this life. */
+export interface Move extends Change {
+  by: Revision;
+  earlier: Move | undefined;
+}
 
 export interface Undone {
-  path: string;
-  /** The other client's write, and the field as that left it and as the stale write did. */
-  by: Revision;
-  theirs: Field | undefined;
-  after: Field | undefined;
-  /** Whether a later state has their change again. */
-  isBackIn(revision: Revision): boolean;
+  /** The other client's change, and the one that undid it. */
+  theirs: Move;
+  ours: Move;
+  /** The field is a list or a text, in which the stale write also made an edit of its own. */
+  edited: boolean;
 }
 
-export interface StaleWrite {
+export interface StaleWrite extends Age {
   write: Revision;
   undone: [Undone, ...Undone[]];
-  /** How the copy's age shows, and the request that shows it. */
-  sign: 'old-read' | 'resent' | 'old-copy' | 'old-list';
-  shownBy: AuditEvent | undefined;
+  /** False for a write that only reverts, as restoring a backup does. */
+  hasOwnEdit: boolean;
 }
 
-/** How many earlier states or requests are examined for one write, so that time stays linear. */
-const MOST_LOOKED_AT = 100;
-/** A read longer ago than this is not what a patch was made from. */
-const RECENT_READ = MINUTE;
+/** How many changes to one field a stale write can undo at once. */
+const MOST_UNDONE = 10;
+/** A cache lags by less than this. */
+const CACHE_AGE = MINUTE;
+const FINALIZERS = 'metadata.finalizers';
 
-/** The states before a write, latest first, as far as the log has every one. */
-function statesBefore({ previous }: Revision): Revision[] {
-  const states: Revision[] = [];
-  for (let state = previous; state && states.length < MOST_LOOKED_AT; state = state.previous) states.push(state);
-  return states;
+function undoneBy(ours: Move): Undone | undefined {
+  const { earlier } = ours;
+  // The log has missed a write in between.
+  if (earlier?.to?.json !== ours.from?.json) return undefined;
+  for (let theirs = earlier, count = 0; theirs && count < MOST_UNDONE; theirs = theirs.earlier, count++) {
+    if (theirs.from?.json === ours.to?.json) return { theirs, ours, edited: false };
+  }
+  if (!earlier || !ours.to) return undefined;
+  // An editor sends whatever was typed over what it read. Otherwise only a text of several words shows what it came from.
+  const typedOver = ours.by.event.command === 'edit';
+  const shows = earlier.from !== undefined || Array.isArray(ours.to.value);
+  return typedOver || (shows && lacksEdit(ours.to, editBetween(earlier.from, earlier.to)))
+    ? { theirs: earlier, ours, edited: true }
+    : undefined;
 }
 
-/** The client's own requests before a write, latest first. */
-function ownBefore(history: ObjectHistory, write: AuditEvent): AuditEvent[] {
-  const own = history.requestsBy(write.client);
-  const place = firstAfter(own, write.start - 1, startOf);
-  return own.slice(Math.max(0, place - MOST_LOOKED_AT), place).reverse();
+/** Whether the field has the change again. */
+export function isRestored({ theirs, ours, edited }: Undone, field: Field | undefined): boolean {
+  return field?.json === ours.from?.json || (edited && hasEdit(field, editBetween(theirs.from, theirs.to)));
 }
 
-/** Whether a read ended before a write began. Where the log has one timestamp for each, whether it came first. */
-const sawNothingOf = (read: AuditEvent, { event }: Revision) =>
-  read.end <= (isPoint(event) ? event.end - 1 : event.start);
+/** A controller that reads from a cache leaves no read. It shows by adding to the list as it was before the change. */
+function fromCache({ theirs, ours, edited }: Undone, moves: Move[], list: string): boolean {
+  if (mannerOf(ours.by.event) !== 'controller' || ours.by.event.start - theirs.by.event.end > CACHE_AGE) return false;
+  if (edited)
+    return (
+      ours.key === FINALIZERS || (theirs.from !== undefined && editBetween(theirs.from, ours.to).removed.length === 0)
+    );
+  const others = moves.filter(({ key, earlier }) => key.startsWith(`${list}[`) && earlier?.by !== theirs.by);
+  const hadItems = () => [...fieldsOf(theirs.by.previous?.state).keys()].some((key) => key.startsWith(`${list}[`));
+  return !ours.to && others.length > 0 && others.every(({ from }) => !from) && hadItems();
+}
 
-function ageOfUpdate(
-  write: Revision,
-  change: Revision,
-  own: AuditEvent[],
-): Pick<StaleWrite, 'sign' | 'shownBy'> | undefined {
+/** How the age of the write shows for each change that it undid. */
+function ageTest({ event }: Revision, moves: Move[], sender: Sender): (undone: Undone) => Age | undefined {
+  const ages = new Map<Revision, Age | undefined>();
+  if (event.verb !== 'patch' || isApply(event) || event.command === 'apply')
+    return ({ theirs: { by } }) => computedOnce(ages, by, () => sender.ageOfCopy(by));
+  const replaced = replacedBy(event);
+  const isReplaced = startingWith(replaced);
+  const cached = new Map<string, boolean>();
+  return (undone) => {
+    const { theirs, ours, edited } = undone;
+    const whole = isReplaced(ours.key) || (edited && typeof ours.to?.value === 'string') || event.command === 'edit';
+    if (!whole || !sender.unguarded || sender.saw(theirs.by)) return undefined;
+    const list = edited ? ours.key : ours.key.slice(0, ours.key.indexOf('['));
+    const uncached = () => !isReplaced(list) || !computedOnce(cached, list, () => fromCache(undone, moves, list));
+    return (
+      sender.readBefore(theirs.by, 'old-part') ?? (uncached() ? undefined : { sign: 'old-part', shownBy: undefined })
+    );
+  };
+}
+
+function staleWriteOf(write: Revision, moves: Move[], history: ObjectHistory): StaleWrite | undefined {
   const { event } = write;
-  const request = event.content?.request;
-  const managersOf = (body: unknown) => list(metadataOf(body).managedFields);
-  const managers = managersOf(request);
-  // A copy with the managers of a state since the change was read since the change, unless that left them as they were.
-  const copied =
-    managers.length === 0 ? [] : statesBefore(write).filter((state) => sameJson(managersOf(state.object), managers));
-  const older = copied.find(({ version }) => version < change.version);
-  if (copied.length > 0 && !older) return undefined;
-  const refused = own.find(
-    (other) =>
-      other.failure?.cause === 'stale-version' &&
-      other.resourceVersion !== '' &&
-      Number(other.resourceVersion) < change.version &&
-      other.content?.request !== undefined &&
-      changesBetween(other.content.request, request).length === 0,
+  if (event.subresource !== '' || event.body?.terminating || isKubernetesComponent(event.client)) return undefined;
+  const all = moves.flatMap((move) => undoneBy(move) ?? []);
+  // A controller puts back what it writes with the status, and Kubernetes' own do so with any label or annotation.
+  const kept = ({ by, key }: Move) =>
+    by.event.subresource === 'status' || (isKubernetesComponent(by.event.client) && isMetadata({ key }));
+  const ofOthers = all.filter(
+    ({ ours: { earlier } }) => earlier && !sameParty(earlier.by.event, event) && !kept(earlier),
   );
-  const generation = integer(metadataOf(request).generation);
-  const oldGeneration = generation > 0 && generation < integer(metadataOf(change.object).generation);
-  const freshGeneration = generation > integer(metadataOf(change.previous?.object).generation) && !oldGeneration;
-  if (refused && !freshGeneration) return { sign: 'resent', shownBy: refused };
-  const read = own.find(succeeded);
-  if (event.resourceVersion === '' && read?.verb === 'get' && sawNothingOf(read, change))
-    return { sign: 'old-read', shownBy: read };
-  return oldGeneration || (older && older === copied[0]) ? { sign: 'old-copy', shownBy: older?.event } : undefined;
+  if (ofOthers.length === 0) return undefined;
+  const ageOf = ageTest(write, moves, new Sender(write, history));
+  const [first, ...others] = ofOthers.filter(ageOf);
+  const age = first && ageOf(first);
+  const hasOwnEdit = all.length < moves.length || all.some(({ edited }) => edited);
+  // To put the old list back and do nothing else is a revert, whatever was read.
+  if (!age || (age.sign === 'old-part' && !hasOwnEdit)) return undefined;
+  return { write, undone: [first, ...others], hasOwnEdit, ...age };
 }
 
-/** For each field that a write changed, the last change to it before that write. */
-function earlierChanges(write: Revision): Map<string, [by: Revision, change: Change]> {
-  const found = new Map<string, [Revision, Change]>();
-  const sought = new Set(write.changes.map(({ key }) => key));
-  for (const state of statesBefore(write)) {
-    for (const change of state.changes) if (sought.delete(change.key)) found.set(change.key, [state, change]);
-    if (sought.size === 0) break;
+/** Whether a create follows its own client's delete, as in "kubectl replace --force". */
+function isForced(create: AuditEvent, history: ObjectHistory): boolean {
+  const last = requestsBefore(create, history).find(({ verb }) => changesState(verb));
+  return isCreate(create) && last !== undefined && deletedObject(last) && create.start - last.end < MINUTE;
+}
+
+export function staleWritesOf(history: ObjectHistory): StaleWrite[] {
+  const found: StaleWrite[] = [];
+  const latest = new Map<string, Move>();
+  let previous: Revision | undefined;
+  for (const revision of history.revisions) {
+    const reborn = previous !== undefined && revision.life !== previous.life;
+    const forced = reborn && isForced(revision.event, history);
+    if (reborn && !forced) latest.clear();
+    const by = forced ? { ...revision, previous, changes: changesBetween(previous?.state, revision.state) } : revision;
+    const moves = by.changes.map(({ key, from, to }) => ({ key, from, to, by, earlier: latest.get(key) }));
+    const stale = moves.some(({ earlier }) => earlier) && staleWriteOf(by, moves, history);
+    if (stale) found.push(stale);
+    for (const move of moves) latest.set(move.key, move);
+    previous = revision;
   }
   return found;
-}
-
-function staleUpdate(
-  write: Revision,
-  history: ObjectHistory,
-  recent: (state: Revision) => boolean,
-): StaleWrite | undefined {
-  const earlier = earlierChanges(write);
-  const laterFields = new Map<Revision, FieldMap>();
-  const undone = write.changes.flatMap((change): Undone[] => {
-    const [by, theirs] = earlier.get(change.key) ?? [];
-    if (!by || !theirs || !recent(by) || theirs.from?.json !== change.to?.json) return [];
-    const isBackIn = (later: Revision) =>
-      computedOnce(laterFields, later, () => fieldsOf(later.state)).get(change.key)?.json === theirs.to?.json;
-    return [{ path: pathOfChange(change), by, theirs: theirs.to, after: change.to, isBackIn }];
-  });
-  const own = undone.length > 0 ? ownBefore(history, write.event) : [];
-  const ages = new Map([...new Set(undone.map(({ by }) => by))].map((by) => [by, ageOfUpdate(write, by, own)]));
-  const [first, ...others] = undone.filter(({ by }) => ages.get(by));
-  const age = first && ages.get(first.by);
-  return age && { write, undone: [first, ...others], ...age };
-}
-
-/** The keys that lead to each list of a merge patch. */
-function listsIn(patch: unknown, keys: string[] = []): string[][] {
-  if (Array.isArray(patch)) return [keys];
-  return isFields(patch) ? Object.keys(patch).flatMap((key) => listsIn(patch[key], [...keys, key])) : [];
-}
-
-function missingFrom(items: string[], wanted: string[]): string[] {
-  const present = new Set(items);
-  return wanted.filter((item) => !present.has(item));
-}
-
-function stalePatch(
-  write: Revision,
-  history: ObjectHistory,
-  recent: (state: Revision) => boolean,
-): StaleWrite | undefined {
-  const { event } = write;
-  const request = event.content?.request;
-  if (!isFields(request) || isApply(event) || event.resourceVersion !== '') return undefined;
-  for (const keys of listsIn(request)) {
-    const listAt = (body: unknown) => list(keys.reduce((value, key) => fields(value)[key], body));
-    const itemsOf = (state: Revision | undefined) => listAt(state?.object).map((item) => JSON.stringify(item));
-    const by = statesBefore(write).find(
-      ({ object, previous }) => previous && !sameJson(listAt(object), listAt(previous.object)),
-    );
-    if (!by || !recent(by) || keys[0] === 'status') continue;
-    const [old, theirs, ours] = [by.previous, by, write].map(itemsOf) as [string[], string[], string[]];
-    const dropped = missingFrom([...old, ...ours], theirs);
-    // A strategic merge patch keeps the items that it leaves out, so a list that is longer than the one sent was merged.
-    if (dropped.length === 0 || ours.length !== listAt(request).length) continue;
-    const read = ownBefore(history, event).find(succeeded);
-    if (read && !sawNothingOf(read, by)) continue;
-    const path = keys.reduce(pathTo, '');
-    const adds = missingFrom(theirs, ours).length > 0 && missingFrom(ours, old).length === 0;
-    const fromCache = adds && (old.length > 0 || path === 'metadata.finalizers') && !stopsOnError(event.client);
-    // To put the old list back and do nothing else is a revert, whatever was read.
-    const ownAim = ours.join() !== old.join() || write.changes.some(({ key }) => !key.startsWith(path));
-    const oldRead = read?.verb === 'get' && ownAim && by.event.start - read.end < RECENT_READ;
-    if (!oldRead && !fromCache) continue;
-    const fieldOf = (state: Revision) => ({ path, value: listAt(state.object), json: `[${itemsOf(state)}]` });
-    const isBackIn = (later: Revision) => missingFrom(itemsOf(later), dropped).length === 0;
-    const undone = { path, by, theirs: fieldOf(by), after: ours.length > 0 ? fieldOf(write) : undefined, isBackIn };
-    return { write, undone: [undone], sign: 'old-list', shownBy: oldRead ? read : undefined };
-  }
-  return undefined;
-}
-
-/** `within` is how lately the other client's change must have been made. */
-export function staleWriteOf(write: Revision, history: ObjectHistory, within: number): StaleWrite | undefined {
-  const { event, changes } = write;
-  if (changes.length === 0 || event.subresource !== '') return undefined;
-  const recent = (state: Revision) =>
-    !sameClient(state.event.client, event.client) && event.start - state.event.end <= within;
-  return (event.verb === 'update' ? staleUpdate : stalePatch)(write, history, recent);
 }

@@ -10,48 +10,50 @@ const byEnd = (a: Row, b: Row) => a.end - b.end;
 const byClient = (row: Row, traits: number) => has(row, traits) && !has(row, Trait.byComponent);
 const countOf = (rows: Row[], fits: (row: Row) => boolean) => rows.reduce((sum, row) => sum + Number(fits(row)), 0);
 
-/** Whether one of the edits that are `wanted` comes soon after another client's. `edits` are in the order of their ends. */
-function followsAnother(edits: Row[], seconds: number, wanted: (edit: Row) => boolean): boolean {
-  // Writes that overlap are logged in either order. A controller's status follows nearly every edit, and gets no slack.
-  const shifted = (edit: Row) => edit.end - (has(edit, Trait.byComponent | Trait.subresource) ? 0 : SKEW);
-  const rivals = edits.toSorted((a, b) => shifted(a) - shifted(b));
+/** Whether one of the `later` writes comes this soon after another client's edit. Both are in the order of their ends. */
+function followsAnother(edits: Row[], later: Row[], seconds: number): boolean {
   let [latest, latestOfAnother]: (Row | undefined)[] = [];
   let next = 0;
-  return edits.some((edit) => {
-    for (let rival = rivals[next]; rival && shifted(rival) <= edit.end; rival = rivals[++next]) {
+  return later.some((write) => {
+    // Writes that overlap are logged in either order.
+    for (let rival = edits[next]; rival && rival.end - SKEW <= write.end; rival = edits[++next]) {
       if (rival.client !== latest?.client) latestOfAnother = latest;
       latest = rival;
     }
-    const rival = latest?.client === edit.client ? latestOfAnother : latest;
-    return rival !== undefined && edit.start - rival.end <= seconds * SECOND && wanted(edit);
+    const rival = latest?.client === write.client ? latestOfAnother : latest;
+    return rival !== undefined && write.start - rival.end <= seconds * SECOND;
   });
 }
 
-function mayOverwrite(edits: Row[], seconds: number): boolean {
-  const onItself = (edit: Row) => !has(edit, Trait.subresource);
-  const shown = (edit: Row) => byClient(edit, Trait.hasResponse) && onItself(edit);
-  return (
-    followsAnother(edits, seconds, (edit) => shown(edit) && !has(edit, Trait.patch)) ||
-    followsAnother(edits.filter(onItself), seconds, shown)
-  );
+function mayOverwrite(rows: Row[]): boolean {
+  const deleters = new Set(rows.flatMap((row) => (has(row, Trait.delete) ? row.client : [])));
+  const overwrites = (row: Row) =>
+    byClient(row, Trait.hasResponse | Trait.landed) &&
+    !has(row, Trait.subresource) &&
+    (has(row, Trait.edit) || (has(row, Trait.create) && deleters.has(row.client)));
+  const edits = rows.filter((row) => has(row, Trait.edit) && !has(row, Trait.status));
+  return followsAnother(edits.sort(byEnd), rows.filter(overwrites).sort(byEnd), Infinity);
 }
 
-function mayAlternate(edits: Row[], seconds: number, times: number): boolean {
+function mayAlternate(rows: Row[], seconds: number, times: number): boolean {
+  const edits = rows.filter((row) => has(row, Trait.edit)).sort(byEnd);
+  if (countOf(edits, (edit) => has(edit, Trait.byTool)) >= 2 * times) return true;
+  // A user's runs of a tool are one side, in whichever pods.
+  const sides = groupsOf(edits, (edit) => (has(edit, Trait.byTool) ? edit.user : edit.client));
   return (
     countOf(edits, (edit) => !has(edit, Trait.byComponent)) >= times &&
-    groupsOf(edits, ({ client }) => client).some(({ length }) => length >= times && edits.length - length >= times) &&
-    followsAnother(edits, seconds, () => true)
+    sides.some(({ length }) => length >= times && edits.length - length >= times) &&
+    followsAnother(edits, edits, seconds)
   );
 }
 
 /** `rows` are the writes to one object, and the gets that missed it. */
 export function fits(candidate: Candidate, rows: Row[]): boolean {
   switch (candidate.kind) {
-    case 'contested': {
-      const { seconds, times } = candidate;
-      const edits = rows.filter((row) => has(row, Trait.edit)).sort(byEnd);
-      return edits.length > 1 && (times ? mayAlternate(edits, seconds, times) : mayOverwrite(edits, seconds));
-    }
+    case 'overwritten':
+      return mayOverwrite(rows);
+    case 'contested':
+      return mayAlternate(rows, candidate.seconds, candidate.times);
     case 'terminating':
       return rows.some((row) => byClient(row, Trait.edit | Trait.terminating));
     case 'recreated':

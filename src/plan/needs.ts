@@ -7,13 +7,15 @@ import type { Cause } from '../audit/failure.js';
  */
 export type Candidate =
   /**
-   * An object that a client updated or patched, with a response logged, this soon after another client did. The later
-   * write is to the object itself, and where that is a patch, so is the earlier.
-   *
-   * With `times`: an object that clients updated or patched that often, as did each of two sides, of which one may be
-   * a component. Two of those writes, by different senders, are this close.
+   * An object that a client wrote, with a response logged, after another client had updated or patched more than its
+   * status. The later write is an update or a patch of the object itself, or a create after that client's own delete.
    */
-  | { kind: 'contested'; seconds: number; times?: number }
+  | { kind: 'overwritten' }
+  /**
+   * An object that clients updated or patched this often, as did each of two sides, of which one may be a component.
+   * Two of those writes, by different senders, are this close. One user of a tool can be both sides, as of two releases.
+   */
+  | { kind: 'contested'; seconds: number; times: number }
   /** An object that a client updated or patched, with a deletionTimestamp in the response. */
   | { kind: 'terminating' }
   /** An object that was deleted this often, and that a client made as often, by create or by an apply. */

@@ -5,6 +5,7 @@ import type { Slice } from '../audit/survey.js';
 import { toTimestamp } from '../text/time.js';
 import { metadataOf } from './bodies.js';
 import { type Fields, list } from './json.js';
+import { MANAGERS, OUTLINE } from './kubectl.js';
 import { writeSlice } from './slice.js';
 
 const WITHHELD = '(message withheld)';
@@ -43,7 +44,7 @@ function requestOf(body: BodyFacts, verb: string, finalizers: string[] | undefin
   if (!digest) return spec || finalizers ? { spec, metadata: finalizers && { finalizers } } : undefined;
   const ownerReferences = owners?.map((uid) => ({ uid }));
   return {
-    kind: '-',
+    kind: OUTLINE,
     metadata: { labels: Object.fromEntries(labels ?? []), ownerReferences, finalizers },
     spec,
     content: digest,
@@ -68,11 +69,13 @@ function bodiesOf(body: BodyFacts, event: AuditEvent): Fields {
   };
 }
 
-function uriOf({ object, verb, subresource, dryRun, apply }: AuditEvent): string {
+function uriOf({ object, verb, subresource, dryRun, apply, command }: AuditEvent): string {
   const { group, namespace, resource, name } = object;
   const named = verb !== 'create' || subresource !== '';
   const path = [namespace && 'namespaces', namespace, resource, named && name, subresource].filter(Boolean) as string[];
-  const query = [dryRun && 'dryRun=All', apply && 'force=false'].filter(Boolean).join('&');
+  const query = [dryRun && 'dryRun=All', apply && 'force=false', command && `fieldManager=${MANAGERS[command]}`]
+    .filter(Boolean)
+    .join('&');
   return `${group ? `/apis/${encodeURIComponent(group)}/-` : '/api/v1'}/${path.map((part) => encodeURIComponent(part.toWellFormed())).join('/')}${query && `?${query}`}`;
 }
 

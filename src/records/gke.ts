@@ -4,6 +4,7 @@ import { inCluster, isService, type ObjectRef } from '../audit/object.js';
 import { bodyFacts, isBody, isDryRunDelete, metadataOf, sentVersion } from './bodies.js';
 import { gkeCluster } from './cluster.js';
 import { type Fields, fields, integer, text } from './json.js';
+import { commandOf } from './kubectl.js';
 import { type AuditRecord, NO_TIME, type Surroundings, type Unusable } from './record.js';
 
 export const GKE_SERVICE = 'k8s.io';
@@ -98,10 +99,12 @@ export function readGke(entry: Fields, around: Surroundings): AuditRecord | Unus
     failure: failed && classifyFailure(failed, { verb, subresource, object }),
     dryRun: isDryRun(fields(entry.labels)) || isDryRunDelete(verb, request),
     apply: false,
+    command: undefined,
     resourceVersion: verb === 'create' ? '' : sentVersion(undefined, request),
     body: bodyFacts({ verb, object, succeeded: !failed, request, response, status: response, query: undefined }),
     source: { file: '', line: 0 },
   };
+  event.command = commandOf(event, undefined, request, response);
   if (verb === 'patch' && !failed && !event.body?.terminating) {
     event.body ??= {};
     event.body.patched = Object.keys(response).length > 0 ? 'live' : 'unseen';

@@ -1,4 +1,6 @@
 /** Readers for JSON of unknown shape: a field of the wrong type is as good as missing. */
+import { stringify } from 'safe-stable-stringify';
+
 export type Fields = Record<string, unknown>;
 
 const NO_FIELDS: Fields = Object.freeze({});
@@ -25,16 +27,22 @@ export function integer(value: unknown): number {
   return typeof number === 'number' && Number.isInteger(number) ? number : 0;
 }
 
-/** Whether two values would be written as the same JSON text. It stops at the first difference. */
+/** Whatever the order of their keys, which stores change. It stops at the first difference. */
 export function sameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((one, at) => sameJson(one, b[at]));
   if (!isFields(a) || !isFields(b)) return false;
-  const keys = Object.keys(b);
-  let at = 0;
-  for (const key in a) if (key !== keys[at++] || !sameJson(a[key], b[key])) return false;
-  return at === keys.length;
+  let keys = 0;
+  for (const key in a) {
+    if (!sameJson(a[key], b[key])) return false;
+    keys++;
+  }
+  for (const _ in b) keys--;
+  return keys === 0;
 }
+
+/** Equal for values that are the `sameJson`. */
+export const sortedJson = (value: unknown) => stringify(value) ?? '';
 
 export function parseJson(json: string): unknown {
   try {

@@ -5,6 +5,7 @@ import { inCluster, isNamespace, isService, type ObjectRef } from '../audit/obje
 import { bodyFacts, isBody, isDryRunDelete, metadataOf, sentVersion } from './bodies.js';
 import { clusterNamedBy } from './cluster.js';
 import { type Fields, fields, integer, isFields, list, text } from './json.js';
+import { commandOf } from './kubectl.js';
 import { type AuditRecord, NO_TIME, type Surroundings, type Unusable } from './record.js';
 import { readSlice } from './slice.js';
 
@@ -57,7 +58,7 @@ function eventOf(record: Fields, cluster: string | undefined, start: number, end
   const returned = fields(response);
   const reason = text(status.reason) || text(returned.reason);
   const message = text(status.message) || text(returned.message);
-  return {
+  const event: AuditEvent = {
     auditID: text(record.auditID),
     verb,
     object,
@@ -69,6 +70,7 @@ function eventOf(record: Fields, cluster: string | undefined, start: number, end
     failure: code < 400 ? undefined : classifyFailure({ code, reason, message }, { verb, subresource, object }),
     dryRun: /(^|&)dryRun=All(&|$)/.test(query) || isDryRunDelete(verb, request),
     apply: verb === 'patch' && /(^|&)force=/.test(query),
+    command: undefined,
     resourceVersion: verb === 'create' ? '' : sentVersion(ref.resourceVersion, request),
     body: bodyFacts({
       verb,
@@ -81,6 +83,8 @@ function eventOf(record: Fields, cluster: string | undefined, start: number, end
     }),
     source: { file: '', line: 0 },
   };
+  event.command = commandOf(event, uri ? query : undefined, request, response);
+  return event;
 }
 
 /** An `audit.k8s.io` Event, from v1beta1 on. */

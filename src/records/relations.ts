@@ -1,7 +1,7 @@
 /** What a body says of how its object relates to others. */
 import { hash } from 'node:crypto';
 import type { BodyFacts, Removal } from '../audit/event.js';
-import { type Fields, fields, isFields, list, text } from './json.js';
+import { type Fields, fields, isFields, list, sortedJson, text } from './json.js';
 
 /** What a Pod cannot start without, as `resource/name`. */
 function needsOfPod(pod: Fields): string[] {
@@ -43,7 +43,7 @@ function podOf(spec: Fields): Fields {
 function digestOf(request: Fields): string {
   const { metadata, status, ...content } = request;
   const { creationTimestamp, managedFields, resourceVersion, uid, ...chosen } = fields(metadata);
-  return hash('sha256', JSON.stringify([content, chosen]), 'base64');
+  return hash('sha256', sortedJson([content, chosen]), 'base64');
 }
 
 /** `whole` says that the request holds all that its client wants of the object, as a create or an apply does. */

@@ -4,6 +4,7 @@ import { isNamespace } from '../audit/object.js';
 import { programOf } from '../audit/programs.js';
 import { RACE_WINDOW } from '../audit/timing.js';
 import type { Episode } from '../history/episode.js';
+import { mannerOf } from '../history/manner.js';
 import { isPoint, overlaps } from '../history/order.js';
 import { adopt, isHelmRelease, sendAgain } from './shared/advice.js';
 import { onRefusal } from './shared/on-refusal.js';
@@ -60,8 +61,10 @@ export const createRace = onRefusal({
     const unchecked = apart && !isHelmRelease(episode.object);
     const [ours, theirs] = [first, winner].map(({ verb, body }) => (verb === 'create' ? body?.digest : undefined));
     const same = ours && theirs ? ours === theirs : undefined;
+    // Scripts often write "kubectl create || true".
+    const scripted = mannerOf(first) === 'by-hand';
     return {
-      confidence: stopped ? 'confirmed' : 'possible',
+      confidence: stopped && !scripted ? 'confirmed' : 'possible',
       restsOn: { withReads: unchecked ? 'possible' : undefined },
       outcome: 'exists',
       writes: episode.refusals.filter((refusal) => refusal.start - winner.end <= RACE_WINDOW),
@@ -71,10 +74,10 @@ export const createRace = onRefusal({
         ...proof(winner, 'winner', 'wins the race'),
       ],
       winner,
-      facts: { episode, winner, same, unchecked, checked: checks.length > 0 },
+      facts: { episode, winner, same, unchecked, scripted, checked: checks.length > 0 },
     };
   },
-  explain({ episode, winner, same, unchecked, checked }, { who, what, times, check, reads }) {
+  explain({ episode, winner, same, unchecked, scripted, checked }, { who, what, times, check, reads }) {
     const { first, stopped } = episode;
     const content = {
       true: 'Both sent the same content, so nothing of it is missing.',
@@ -89,7 +92,7 @@ export const createRace = onRefusal({
         ? 'at the same moment'
         : `${between(winner, first)} earlier`;
     return {
-      because: `a create race; ${same ? 'both sent the same content' : !stopped ? 'the loser may not mind' : same === false ? "the loser's content was not applied" : "the loser's command failed"}`,
+      because: `a create race; ${same ? 'both sent the same content' : !stopped || scripted ? 'the loser may not mind' : same === false ? "the loser's content was not applied" : "the loser's command failed"}`,
       explanation:
         `${checked ? `A check-then-create race: ${who} found the object missing, then` : who} got 409 AlreadyExists${times}. ` +
         `${rival} had created it ${when}, and won. ${stopped ? 'The loser never retries a refused create, so its command failed' : retried(episode) ? 'The loser only repeated its create, which cannot succeed' : 'The loser sent nothing more'}. ${content}`,
@@ -98,7 +101,9 @@ export const createRace = onRefusal({
         same === undefined && 'The log lacks their bodies, so whether the loser sent the same content is not known.',
         !stopped && 'The client may ignore AlreadyExists on purpose, or read the object from a cache.',
         !stopped && !reads && 'This log has no reads, so a client that read the object back would look the same.',
+        scripted && 'A script around "kubectl create" may ignore the error on purpose.',
         unchecked &&
+          !scripted &&
           reads &&
           'No read came before the create, so one script that creates it twice and ignores the error would look the same.',
       ],

@@ -1,78 +1,113 @@
 import { shortName } from '../audit/client.js';
-import { isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, byTime } from '../audit/event.js';
+import { programOf } from '../audit/programs.js';
+import { pathOfChange } from '../history/fields.js';
 import type { ObjectHistory } from '../history/object-history.js';
-import { type StaleWrite, staleWriteOf } from '../history/stale-writes.js';
+import type { Revision } from '../history/revisions.js';
+import { isRestored, type StaleWrite, staleWritesOf } from '../history/stale-writes.js';
 import { listed } from '../text/counts.js';
-import { SECOND } from '../text/time.js';
-import { CONTESTED } from './shared/candidates.js';
-import type { Rule, Suspicion, Writes } from './shared/rule.js';
+import type { Confidence, Rule, Suspicion, Writes } from './shared/rule.js';
 import { between, proof } from './shared/wording.js';
 
 const MOST_COMPARED = 10;
 
-const SIGNS: Record<StaleWrite['sign'], { shows: string; note: string; fix?: string }> = {
-  'old-read': {
-    shows: 'It sent no resourceVersion, and had last read the object before that change',
-    note: 'reads the copy that it will send',
-  },
+const SIGNS: Record<StaleWrite['sign'], { shows: string; note: string; confidence: Confidence }> = {
   resent: {
-    shows: 'It had got 409 Conflict, and sent the very same content again under the newest resourceVersion',
+    shows: 'It had got 409 Conflict, and sent the very same content again without that resourceVersion',
     note: 'is refused, rightly',
+    confidence: 'confirmed',
   },
   'old-copy': {
-    shows: 'It sent the newest resourceVersion on a copy whose generation or managedFields are from before that change',
-    note: 'leaves the copy that is sent later',
+    shows: 'The generation or managedFields in the copy that it sent are from before that change',
+    note: 'shows the copy that is sent later',
+    confidence: 'confirmed',
   },
-  'old-list': {
-    shows:
-      'Its patch had no resourceVersion, and replaced the whole list with one made from the list before that change',
-    note: 'reads the list that it will send',
-    fix: 'A merge patch replaces a whole list. Put the metadata.resourceVersion that came with the list in the patch, and on a Conflict read the list again. Or use a JSON Patch with a test.',
+  'old-read': {
+    shows: 'It had last read the object before that change, and sent that copy without its resourceVersion',
+    note: 'reads the copy that it will send',
+    confidence: 'likely',
+  },
+  'old-part': {
+    shows: 'Its patch had no resourceVersion, and replaced that part whole with one made from before the change',
+    note: 'reads the part that it will send',
+    confidence: 'likely',
   },
 };
 
-export interface Facts {
+export interface Facts extends Pick<StaleWrite, 'sign' | 'hasOwnEdit' | 'doubt'> {
   /** The write from an old copy, the write that it undid, and the one that made that change again. */
   event: AuditEvent;
   theirs: AuditEvent;
   restored: AuditEvent | undefined;
-  sign: StaleWrite['sign'];
   paths: string[];
 }
 
-function suspicionOf(history: ObjectHistory, stale: StaleWrite[]): Suspicion<Facts> {
-  const later = (one: StaleWrite) => history.revisions.slice(history.revisions.indexOf(one.write) + 1);
-  const restoring = (one: StaleWrite) =>
-    later(one).find((state) => one.undone.every(({ isBackIn }) => isBackIn(state)));
-  const worst = stale.slice(-MOST_COMPARED).findLast((one) => !restoring(one)) ?? (stale.at(-1) as StaleWrite);
-  const { write, undone, sign, shownBy } = worst;
-  const { event } = write;
-  const theirs = undone[0].by.event;
-  const restored = restoring(worst)?.event;
+/** The write after which every change that was undone has been made again. */
+function restoringOf({ write, undone }: StaleWrite, history: ObjectHistory): Revision | undefined {
+  const missing = new Map(undone.map((one) => [one.ours.key, one]));
+  return history.revisions.find(({ version, changes }) => {
+    for (const { key, to } of version > write.version ? changes : []) {
+      const one = missing.get(key);
+      if (one && isRestored(one, to)) missing.delete(key);
+    }
+    return missing.size === 0;
+  });
+}
+
+function suspicionOf(history: ObjectHistory, all: StaleWrite[]): Suspicion<Facts> {
+  const isSure = ({ hasOwnEdit, doubt }: StaleWrite) => hasOwnEdit && !doubt;
+  const stale = all.some(isSure) ? all.filter(isSure) : all;
+  const worst =
+    stale.slice(-MOST_COMPARED).findLast((one) => !restoringOf(one, history)) ?? (stale.at(-1) as StaleWrite);
+  const {
+    write: { event },
+    undone,
+    sign,
+    shownBy,
+    hasOwnEdit,
+    doubt,
+  } = worst;
+  const theirs = undone[0].theirs.by.event;
+  const restored = restoringOf(worst, history)?.event;
+  const atStake = undone.map(({ theirs, ours }) => ({
+    path: pathOfChange(ours),
+    values: [theirs, ours].map(({ by, to }) => ({ event: by.event, field: to })),
+  }));
   return {
     history,
     writes: stale.map((one) => one.write.event).sort(byTime) as Writes,
     note: 'undoes it, from an old copy',
-    confidence: sign === 'resent' || sign === 'old-copy' ? 'confirmed' : 'likely',
+    confidence: isSure(worst) ? SIGNS[sign].confidence : 'possible',
     outcome: restored ? 'recovered' : 'lost',
     restsOn: { silenceAfter: event, nothingSince: theirs },
     creating: false,
-    atStake: undone.map(({ path, by, theirs, after }) => ({
-      path,
-      values: [
-        { event: by.event, field: theirs },
-        { event, field: after },
-      ],
-    })),
+    atStake,
     proof: [
       ...proof(event, 'wrong-step', 'undoes it, from an old copy'),
+      ...undone.slice(0, 2).flatMap(({ theirs }) => proof(theirs.by.event, 'cause', 'makes the change')),
       ...proof(shownBy, 'context', SIGNS[sign].note),
-      ...undone.slice(0, 2).flatMap(({ by }) => proof(by.event, 'cause', 'makes the change')),
       ...proof(restored, 'recovery', 'makes the change again'),
     ],
-    facts: { event, theirs, restored, sign, paths: undone.map(({ path }) => path) },
+    facts: { event, theirs, restored, sign, hasOwnEdit, doubt, paths: atStake.map(({ path }) => path) },
   };
+}
+
+const FRESH_FILE =
+  'start from a fresh "kubectl get -o yaml", edit that, keep its resourceVersion in the file, and send it to "kubectl replace"';
+
+/** For the tools whose users cannot change what is sent, and for patches. */
+function fixFor({ client, verb, command }: AuditEvent, sign: StaleWrite['sign']): string | undefined {
+  const program = programOf(client);
+  if (program === 'terraform')
+    return 'Plan again just before applying, so that the plan shows what it would undo. Put changes that must stay into the configuration.';
+  if (program === 'helm') return 'Put changes that must stay into the chart or its values.';
+  if (program === 'kubectl' && (verb !== 'patch' || command === 'apply'))
+    return `A file with no resourceVersion overwrites whatever is there, and so does --force. Instead, ${FRESH_FILE}.`;
+  if (command === 'edit')
+    return `"kubectl edit" does not check that the object is unchanged. Where others edit it too, ${FRESH_FILE}.`;
+  return sign === 'old-part'
+    ? 'A patch replaces a whole list, text or subtree. Put the metadata.resourceVersion that came with the list in the patch, and on a Conflict read it again. Or use a JSON Patch with a test.'
+    : undefined;
 }
 
 export const lostUpdate: Rule<'lost-update', Facts> = {
@@ -85,41 +120,41 @@ export const lostUpdate: Rule<'lost-update', Facts> = {
         ? 'With controller-runtime, pass client.MergeFromWithOptimisticLock.'
         : 'This client is client-go: put the Get and the change inside retry.RetryOnConflict.',
     fabric8: 'This client is fabric8: use edit(), and not replace(), which takes the newest version by itself.',
-    kubectl: ({ write }) =>
-      write.verb === 'update'
-        ? '"kubectl replace" fills in the newest version when the file has none: start from a fresh "kubectl get -o yaml", edit that, and keep its resourceVersion in the file.'
-        : undefined,
   },
   contended: 'object',
   headline: 'overwritten from an old copy',
-  needs: { candidates: [CONTESTED] },
+  needs: { candidates: [{ kind: 'overwritten' }] },
   *find(log) {
     for (const history of log.histories) {
-      const stale = history.revisions
-        .filter(({ event }) => !event.body?.terminating && !isKubernetesComponent(event.client))
-        .flatMap((write) => staleWriteOf(write, history, CONTESTED.seconds * SECOND) ?? []);
+      const stale = staleWritesOf(history);
       if (stale.length > 0) yield suspicionOf(history, stale);
     }
   },
-  explain({ event, theirs, restored, sign, paths }, { what, check }) {
+  explain({ event, theirs, restored, sign, hasOwnEdit, doubt, paths }, { what, check }) {
     const field = listed(paths, 2);
+    const how = event.verb === 'create' ? 'by deleting the object and creating it again' : `with its ${event.verb}`;
     return {
       because: `${shortName(event.client)} erased ${shortName(theirs.client)}'s change to ${field}`,
       explanation:
-        `${shortName(theirs.client)} changed ${field}, and ${between(theirs, event)} later ${shortName(event.client)} undid that with its ${event.verb}. ` +
+        `${shortName(theirs.client)} changed ${field}, and ${between(theirs, event)} later ${shortName(event.client)} undid that ${how}. ` +
         `${SIGNS[sign].shows}. Both writes succeeded.${restored ? ` ${shortName(restored.client)} made the change again ${between(event, restored)} later.` : ''}`,
       cause: `${shortName(event.client)} wrote ${what} from an old copy, in a way that the server could not check.`,
       caveats: [
-        (sign === 'old-read' || sign === 'old-list') &&
+        !hasOwnEdit && 'The write changed nothing else, so restoring a backup on purpose would look the same.',
+        doubt === 'clocks' &&
+          'Another server logged the read, less than 1 s before the change. If their clocks differ, it may have seen it.',
+        doubt === 'last-get' &&
+          'The get just before the write is taken for the one that "kubectl replace" sends by itself. If it was a fresh read, the change was undone on purpose.',
+        SIGNS[sign].confidence === 'likely' &&
           'A read from a cache or by a list is not seen here, so the client may have known of the change.',
       ],
       now: {
         text: restored
           ? 'The change is back; check that nothing acted while it was gone:'
-          : `Make ${shortName(theirs.client)}'s change again on a fresh copy, so that what was written since stays:`,
+          : `If it is still wanted, make ${shortName(theirs.client)}'s change again on a fresh copy, so that what was written since stays:`,
         command: `${check} -o yaml`,
       },
-      fix: SIGNS[sign].fix,
+      fix: fixFor(event, sign),
     };
   },
 };

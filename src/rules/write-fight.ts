@@ -1,98 +1,63 @@
-import { clientKey, sameClient, shortName } from '../audit/client.js';
-import { groupBy, groupsOf } from '../audit/collections.js';
+import { shortName } from '../audit/client.js';
 import { isKubernetesComponent } from '../audit/components.js';
-import { type AuditEvent, byTime, createdObject, deletedObject } from '../audit/event.js';
-import { type Change, pathOfChange } from '../history/fields.js';
+import { type AuditEvent, byTime } from '../audit/event.js';
+import { programOf } from '../audit/programs.js';
+import { pathOfChange } from '../history/fields.js';
+import {
+  type FieldMove,
+  fightOverExistence,
+  fightsOverFields,
+  REPLICAS,
+  ROUNDS,
+  type Round,
+  STRAIGHT_AFTER,
+} from '../history/fights.js';
+import { mannerOf } from '../history/manner.js';
 import type { ObjectHistory } from '../history/object-history.js';
-import { isApply } from '../history/revisions.js';
+import { isApply } from '../history/patches.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration, SECOND } from '../text/time.js';
-import { CONTESTED } from './shared/candidates.js';
-import type { Phrases, Rule, Story, Suspicion, Writes } from './shared/rule.js';
+import type { Confidence, Phrases, Rule, Story, Suspicion, Writes } from './shared/rule.js';
 import { proof } from './shared/wording.js';
 
-const ROUNDS = 3;
-const STRAIGHT_AFTER = CONTESTED.seconds * SECOND;
-/** With no bodies to show that it is the same object, only so quick an answer to a delete makes a round. */
-const AT_ONCE = 10 * SECOND;
-const LOCK = /(lock|leader|holder)[^./]*$/i;
-
-interface Move {
-  event: AuditEvent;
+/** One side of a fight. The log seldom shows which of the two is wrong. */
+interface Side {
+  names: string[];
+  /** It sends a manifest's state. */
+  declares: boolean;
+  builtIn: boolean;
+  helm: boolean;
+  mannerUnknown: boolean;
 }
 
-/** One client's move, and the other's that undoes it. */
-type Round<T extends Move = Move> = [made: T, undone: T];
-type FieldRound = Round<Change & Move>;
-
-/** The longest run of rounds that one client ended in the same way, if it is long enough. */
-function longestFight<T extends Move>(
-  rounds: Round<T>[],
-  wayOf: (round: Round<T>) => string,
-  fights: (rounds: Round<T>[]) => boolean,
-) {
-  const runs = groupBy(rounds, (round) => `${clientKey(round[1].event.client)} ${wayOf(round)}`);
-  return [...runs.values()].filter((run) => run.length >= ROUNDS && fights(run)).sort((a, b) => b.length - a.length)[0];
-}
-
-function roundsOf<T extends Move>(moves: readonly T[], undoes: (made: T, undone: T) => boolean): Round<T>[] {
-  return moves.flatMap((undone, at): Round<T>[] => {
-    const made = moves[at - 1];
-    if (!made || sameClient(made.event.client, undone.event.client) || !undoes(made, undone)) return [];
-    const ours = [made, undone].every(({ event }) => isKubernetesComponent(event.client));
-    return !ours && undone.event.start - made.event.end <= STRAIGHT_AFTER ? [[made, undone]] : [];
-  });
-}
-
-function fightOverField(moves: (Change & Move)[]): FieldRound[] | undefined {
-  const rounds = roundsOf(moves, (made, undone) => made.from?.json === undone.to?.json);
-  return longestFight(
-    rounds,
-    ([, undone]) => undone.to?.json ?? '',
-    (run) => {
-      const [[first, { event, to, key }], [, last]] = [run[0], run.at(-1)] as [FieldRound, FieldRound];
-      // Whoever takes a lock also gives it back, and a queue gets new work each time. An autoscaler's numbers may vary.
-      const givesBack = moves
-        .slice(moves.indexOf(first), moves.indexOf(last))
-        .some((move) => sameClient(move.event.client, event.client) && move.to?.json !== to?.json);
-      const repeats = new Set(run.map(([made]) => made.to?.json)).size < run.length || key === 'spec.replicas';
-      return !givesBack && repeats && !LOCK.test(key);
-    },
-  );
-}
-
-function fightOverExistence({ events }: ObjectHistory): Round[] | undefined {
-  const moves = events.filter((event) => createdObject(event) || deletedObject(event)).map((event) => ({ event }));
-  const rounds = roundsOf(
-    moves,
-    ({ event: deletion }, { event: create }) =>
-      deletedObject(deletion) &&
-      createdObject(create) &&
-      !isKubernetesComponent(create.client) &&
-      (create.body?.digest !== undefined || create.start - deletion.end <= AT_ONCE),
-  );
-  return longestFight(
-    rounds,
-    ([, { event }]) => event.body?.digest ?? '',
-    () => true,
-  );
-}
-
-/** `sides` are the names of the clients that made the change, and of those that undid it. */
-export type Facts = { sides: string[][]; rounds: number; lasted: number } & (
+/** The first side made the change or the delete, and the second undid it. `apart` is the time from one round to the next. */
+export type Facts = { sides: [Side, Side]; rounds: number; lasted: number; apart: number } & (
   | { over: 'fields'; paths: string[]; signal: boolean }
-  | { over: 'existence'; same: boolean; collected: boolean }
+  | { over: 'existence'; same: boolean }
 );
 
 const writesOf = (rounds: Round[]) => [...new Set(rounds.flat().map(({ event }) => event))].sort(byTime) as Writes;
 
+function sideOf(writes: AuditEvent[]): Side {
+  return {
+    names: [...new Set(writes.map(({ client }) => shortName(client)))],
+    declares: writes.some((write) => mannerOf(write) === 'declared' || isApply(write)),
+    builtIn: writes.every(({ client }) => isKubernetesComponent(client)),
+    helm: writes.every(({ client }) => programOf(client) === 'helm'),
+    mannerUnknown: writes.some((write) => mannerOf(write) === 'unknown'),
+  };
+}
+
 /** What the two kinds of fight share. */
 function fightOf(history: ObjectHistory, rounds: Round[], notes: [made: string, undone: string]) {
   const writes = writesOf(rounds);
-  const sides = ([0, 1] as const).map((side) => [
-    ...new Set(rounds.map((round) => shortName(round[side].event.client))),
-  ]);
+  const [made, undone] = [rounds.map(([{ event }]) => event), rounds.map(([, { event }]) => event)];
+  const sides: [Side, Side] = [sideOf(made), sideOf(undone)];
   const shown = [...rounds.slice(0, ROUNDS), ...rounds.slice(-1)];
+  // A built-in controller does what it was set up to do.
+  const stepOf = (event: AuditEvent, side: number) =>
+    proof(event, sides[side]?.builtIn ? 'cause' : 'wrong-step', notes[side] ?? '');
+  const apart = ((undone.at(-1)?.start ?? 0) - (undone[0]?.start ?? 0)) / (rounds.length - 1);
   return {
     history,
     writes,
@@ -100,36 +65,34 @@ function fightOf(history: ObjectHistory, rounds: Round[], notes: [made: string, 
     outcome: 'lost',
     restsOn: {},
     creating: false,
-    proof: shown.flatMap((round) => round.flatMap(({ event }, side) => proof(event, 'wrong-step', notes[side] ?? ''))),
-    facts: { sides, rounds: rounds.length, lasted: (writes.at(-1)?.end ?? 0) - writes[0].start },
+    proof: shown.flatMap((round) => round.flatMap(({ event }, side) => stepOf(event, side))),
+    facts: { sides, rounds: rounds.length, lasted: (writes.at(-1)?.end ?? 0) - writes[0].start, apart },
   } as const;
 }
 
-/** A field that a patch clears on purpose may be a request that is being answered, as a refresh annotation is. */
-function mayBeSignal([round]: FieldRound[]): boolean {
-  const clears = ({ to, event }: Change & Move) => (to?.value ?? false) === false && !isApply(event);
-  return round?.some(clears) === true && !round.some(({ event }) => isKubernetesComponent(event.client));
+/** How sure a fight is in which one controller only ever clears the field, which may be its answer to a request. */
+function asSignal([round]: Round<FieldMove>[]): Confidence | undefined {
+  const clearing = round?.find(
+    ({ to, event }) => (to?.value ?? false) === false && mannerOf(event) === 'controller' && !isApply(event),
+  );
+  if (!clearing || round?.some(({ event }) => isKubernetesComponent(event.client))) return undefined;
+  return clearing.to || clearing.key.startsWith('metadata.annotations') ? 'possible' : 'likely';
 }
 
 function overFields(history: ObjectHistory): Suspicion<Facts> | undefined {
-  const moves = history.revisions.flatMap(({ event, changes }) => changes.map((change) => ({ ...change, event })));
-  const fights = groupsOf(moves, ({ key }) => key)
-    .flatMap((ofField) => {
-      const rounds = ofField.length > ROUNDS ? fightOverField(ofField) : undefined;
-      return rounds ? [rounds] : [];
-    })
-    .sort((a, b) => b.length - a.length);
+  const fights = fightsOverFields(history);
   if (!fights[0]) return undefined;
   const atStake = fights.map((rounds) => ({
-    path: pathOfChange((rounds[0] as FieldRound)[0]),
+    path: pathOfChange((rounds[0] as Round<FieldMove>)[0]),
     values: rounds.flat().map(({ event, to }) => ({ event, field: to })),
   }));
-  const signal = fights.every(mayBeSignal) ? fights[0][0]?.[0] : undefined;
-  const suspicion = fightOf(history, fights[0], ['changes it', 'puts it back']);
+  const signals = fights.map(asSignal);
+  const signal = signals.includes(undefined) ? undefined : signals.includes('likely') ? 'likely' : 'possible';
+  const suspicion = fightOf(history, fights[0], ['sets one value', 'sets the other']);
   return {
     ...suspicion,
     writes: writesOf(fights.flat()),
-    confidence: !signal ? 'confirmed' : signal.key.startsWith('metadata.annotations') ? 'possible' : 'likely',
+    confidence: suspicion.facts.sides.some((side) => side.mannerUnknown) ? 'possible' : (signal ?? 'confirmed'),
     atStake,
     facts: { ...suspicion.facts, over: 'fields', paths: atStake.map(({ path }) => path), signal: signal !== undefined },
   };
@@ -138,53 +101,75 @@ function overFields(history: ObjectHistory): Suspicion<Facts> | undefined {
 function overExistence(history: ObjectHistory): Suspicion<Facts> | undefined {
   const rounds = fightOverExistence(history);
   if (!rounds?.[0]) return undefined;
-  const [{ event: deletion }, { event: create }] = rounds[0];
+  const create = rounds[0][1].event;
   const suspicion = fightOf(history, rounds, ['deletes it', 'creates it again']);
   const same = create.body?.digest !== undefined;
-  const collected = isKubernetesComponent(deletion.client);
   return {
     ...suspicion,
-    confidence: same ? 'confirmed' : collected ? 'likely' : 'possible',
-    facts: { ...suspicion.facts, over: 'existence', same, collected },
+    confidence: same && mannerOf(create) === 'controller' ? 'confirmed' : 'possible',
+    facts: { ...suspicion.facts, over: 'existence', same },
   };
 }
 
+function fixOfField({ sides }: Facts, path: string | undefined): string | undefined {
+  const declaring = sides.filter(({ declares }) => declares).length;
+  if (sides.every(({ helm }) => helm))
+    return 'Let one release own the object. Helm deletes what a chart no longer has, so before taking it out of the other chart, give it the annotation helm.sh/resource-policy: keep.';
+  if (declaring === 2)
+    return 'Make the two manifests agree, or keep the object in one of them. Before taking it out of the other, make sure that its tool will not delete it.';
+  if (path !== REPLICAS)
+    return declaring === 0
+      ? undefined
+      : "Decide which value is wanted. Put that in the manifest, or have the manifest's tool leave the field to the other client.";
+  return declaring === 0
+    ? 'Let one scaler manage it: exclude it from the other, or set their limits so that they agree.'
+    : 'Leave spec.replicas out of the manifest of an object that something else scales. The first deploy without it can reset the count to 1, so look at a diff first. With client-side apply, prevent that by giving the new manifest to "kubectl apply set-last-applied".';
+}
+
 function explain(facts: Facts, { what, check }: Phrases): Story {
-  const { rounds, lasted } = facts;
-  const [made, undone] = facts.sides.map((names) => listed(names));
-  const rate = `${count(rounds, 'time')} in ${describeDuration(lasted)}, about once every ${describeDuration(lasted / rounds)}`;
+  const { rounds, lasted, apart, sides } = facts;
+  const [one, other] = sides.map(({ names }) => listed(names)) as [string, string];
+  const both =
+    one !== other ? `${one} and ${other}` : `two ${sides[0].helm ? 'Helm releases' : 'clients'} run as ${one}`;
+  const rate = `${count(rounds, 'time')} in ${describeDuration(lasted)}, about ${describeDuration(apart)} apart`;
+  const byHand =
+    sides.some(({ mannerUnknown }) => mannerUnknown) &&
+    'The log does not show which kubectl command this was. If it was not "apply", it may have been meant.';
   if (facts.over === 'fields') {
     const { paths, signal } = facts;
     const field = listed(paths, 2);
     return {
-      because: `${made} and ${undone} undo each other on ${field}`,
-      explanation: `${made} changed ${field}, and ${undone} put it back: ${rate}. Every write succeeded, so neither saw an error.`,
+      because: `${both} undo each other on ${field}`,
+      explanation: `The writes of ${both} took turns on ${field}, each putting its own value back: ${rate}. Every write succeeded, so neither saw an error.`,
       caveats: [
+        byHand,
         signal &&
           'A field that one client sets as a request, and the other clears when that is done, would look the same.',
       ],
-      cause: `${made} and ${undone} each hold ${field} of ${what} to be theirs, and want different values.`,
+      cause: `On ${what}, ${both} want different values for ${field}.`,
       now: {
         text: 'Decide whose field it is, and stop the other from writing it. See who last did:',
         command: `${check} -o yaml --show-managed-fields`,
       },
-      fix:
-        paths[0] === 'spec.replicas'
-          ? 'Leave spec.replicas out of the manifest of an object that something else scales. The first deploy without it can reset the count to 1, so look at a diff first. With client-side apply, prevent that by giving the new manifest to "kubectl apply set-last-applied".'
-          : undefined,
+      fix: fixOfField(facts, paths[0]),
     };
   }
-  const { same, collected } = facts;
+  const { same } = facts;
+  const collected = sides[0].builtIn;
   return {
-    because: `${made} keeps deleting what ${undone} keeps creating`,
-    explanation: `${made} deleted it, and ${undone} created it again${same ? ' with the same content' : ''}: ${rate}. Every write succeeded, so neither saw an error.`,
-    cause: `${undone} wants ${what} to exist, and ${made} takes it for left over.`,
+    because: `${one} keeps deleting what ${other} keeps creating`,
+    explanation: `${one} deleted it, and ${other} created it again${same ? ' with the same content' : ''}: ${rate}. Every write succeeded, so neither saw an error.`,
+    cause: `${other} wants ${what} to exist, and ${one} does not.`,
     caveats: [
-      !same &&
-        'The log lacks the bodies, so that it is the same object each time, and not new work under one name, is inferred.',
+      byHand,
+      sides[1].declares &&
+        'An object that is meant to expire, and that each later deploy makes again, would look the same.',
+      !same && 'The log lacks the bodies, so new work under one name would look the same.',
     ],
     now: {
-      text: `See why it is taken for left over, in its ${collected ? 'ownerReferences' : 'labels and annotations'}:`,
+      text: collected
+        ? 'See which owner is missing, in its ownerReferences:'
+        : `Find out why ${one} deletes it. Its labels and annotations may show that:`,
       command: `${check} -o yaml`,
     },
     fix: collected
@@ -202,7 +187,7 @@ export const writeFight: Rule<'write-fight', Facts> = {
   headline: 'fought over',
   needs: {
     candidates: [
-      { ...CONTESTED, times: ROUNDS },
+      { kind: 'contested', seconds: STRAIGHT_AFTER / SECOND, times: ROUNDS },
       { kind: 'recreated', times: ROUNDS },
     ],
   },

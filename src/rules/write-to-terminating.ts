@@ -1,25 +1,23 @@
 import { isKubernetesComponent } from '../audit/components.js';
 import type { AuditEvent } from '../audit/event.js';
-import { programOf, stopsOnError } from '../audit/programs.js';
+import { stopsOnError } from '../audit/programs.js';
 import { isMetadata, pathOfChange } from '../history/fields.js';
+import { mannerOf } from '../history/manner.js';
 import type { ObjectHistory } from '../history/object-history.js';
-import { isApply, type Revision, removesFinalizer, sendsContent } from '../history/revisions.js';
+import { isApply, sendsContent } from '../history/patches.js';
+import { type Revision, removesFinalizer } from '../history/revisions.js';
 import { listed } from '../text/counts.js';
 import { sendAgain } from './shared/advice.js';
 import type { Rule, Suspicion, Writes } from './shared/rule.js';
 import { between, proof } from './shared/wording.js';
 
-/** An apply, or a change outside metadata: either says that the client wants the object to be there. */
+/** A manifest, or a controller's change outside metadata, says that the object is wanted. A change by hand does not. */
 function wantsObject({ event, changes, previous }: Revision): boolean {
   if (event.subresource !== '' || event.verb === 'delete' || isKubernetesComponent(event.client)) return false;
+  const manner = mannerOf(event);
+  if (manner === 'by-hand' || manner === 'declared') return manner === 'declared';
   const sent = (isApply(event) || (event.verb === 'patch' && !previous)) && sendsContent(event);
   return sent || changes.some((change) => !isMetadata(change));
-}
-
-/** A patch or an update of an object that is gone gets 404. Only a write from a manifest makes it again. */
-function remakesObject(write: AuditEvent): boolean {
-  const program = programOf(write.client);
-  return isApply(write) || program === 'helm' || program === 'terraform';
 }
 
 export interface Facts {
@@ -28,8 +26,8 @@ export interface Facts {
   deletion: AuditEvent | undefined;
   /** The paths of the fields that were changed. */
   changed: string[];
+  /** A patch or an update of an object that is gone gets 404. Only a write from a manifest makes it again. */
   applied: boolean;
-  remakes: boolean;
 }
 
 function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
@@ -43,15 +41,14 @@ function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
   const deletion = last && history.endingBefore(last);
   // What the garbage collector deletes has lost its owner, and is no longer wanted.
   if (!last || !gone || (deletion && isKubernetesComponent(deletion.client))) return undefined;
-  const changes = wanting.flatMap(({ event, changes }) =>
-    changes.filter((change) => !isMetadata(change)).map((change) => ({ event, change })),
-  );
+  const changes = wanting.flatMap(({ event, changes }) => changes.map((change) => ({ event, change })));
+  const manner = mannerOf(last);
   const changed = [...new Set(changes.map(({ change }) => pathOfChange(change)))];
   return {
     history,
     writes: wanting.map(({ event }) => event) as Writes,
     note: 'writes to the dying object',
-    confidence: stopsOnError(last.client) ? 'confirmed' : 'likely',
+    confidence: manner === 'unknown' ? 'possible' : stopsOnError(last.client) ? 'confirmed' : 'likely',
     outcome: 'lost',
     restsOn: { silenceAfter: gone },
     creating: false,
@@ -60,7 +57,7 @@ function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
       values: [{ event, field: change.to }],
     })),
     proof: [...proof(deletion, 'cause', 'accepted, but not finished'), ...proof(gone, 'context', 'the object is gone')],
-    facts: { last, gone, deletion, changed, applied: isApply(last), remakes: remakesObject(last) },
+    facts: { last, gone, deletion, changed, applied: isApply(last) || manner === 'declared' },
   };
 }
 
@@ -78,14 +75,18 @@ export const writeToTerminating: Rule<'write-to-terminating', Facts> = {
   headline: 'deleted under a newer write',
   needs: { candidates: [{ kind: 'terminating' }] },
   find: (log) => log.histories.flatMap((history) => suspicionOf(history) ?? []),
-  explain: ({ last, gone, deletion, changed, applied, remakes }, { who, what, times, check }) => ({
+  explain: ({ last, gone, deletion, changed, applied }, { who, what, times, check }) => ({
     because: 'the write succeeded on a terminating object, which then went',
     explanation:
       `${who} ${applied ? 'applied' : 'changed'} it${times}${changed.length > 0 ? ` (${listed(changed, 2)})` : ''} and was told that this had worked, but the object was being deleted` +
       `${deletion ? `: its delete had come ${between(deletion, last)} earlier` : ''}. It was gone ${between(last, gone)} later, and nobody created it again.`,
     cause: `A delete returns before the object is gone. Until its finalizers are done, ${what} accepts writes as if it were there to stay.`,
+    caveats: [
+      mannerOf(last) === 'unknown' &&
+        'The log does not show which kubectl command this was. If it was not "apply", it may have been meant.',
+    ],
     now: {
-      text: `It may have been deleted on purpose. If it is still wanted, ${remakes ? sendAgain(last) : 'create it again from its source, with this change'}, then check:`,
+      text: `It may have been deleted on purpose. If it is still wanted, ${applied ? sendAgain(last) : 'create it again from its source, with this change'}, then check:`,
       command: check,
     },
   }),

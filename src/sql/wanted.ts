@@ -38,13 +38,14 @@ function isCandidate(candidate: Candidate): string {
     case 'contested': {
       const inOrder = `OVER (PARTITION BY ${OBJECT}, changed ORDER BY ended, client)`;
       const after = `LAG(client) ${inOrder} <> client AND started - LAG(ended) ${inOrder} <= ${candidate.seconds * SECOND + 2 * SKEW}`;
-      if (candidate.times !== undefined) {
-        const edits = onObject("changed AND verb IN ('update', 'patch')");
-        return `(changed AND ${after} AND ${onObject(edited)} >= ${candidate.times} AND ${edits} >= ${2 * candidate.times})`;
-      }
-      // Writes that overlap are logged in either order. A controller's status follows nearly every edit, and gets no slack.
-      const overtook = `LEAD(client) ${inOrder} <> client AND LEAD(IF(component AND subresource <> '', started, started - ${SKEW})) ${inOrder} <= ended`;
-      return `(changed AND NOT component AND (${after} OR ${overtook}) AND ${onObject(`${edited} AND has_body`)} > 0)`;
+      const edits = onObject("changed AND verb IN ('update', 'patch')");
+      return `(changed AND (${after} OR by_tool) AND ${onObject(edited)} >= ${candidate.times} AND ${edits} >= ${2 * candidate.times})`;
+    }
+    case 'overwritten': {
+      const rival = "IF(changed AND verb IN ('update', 'patch') AND subresource <> 'status', client, NULL)";
+      const earlier = `OVER (PARTITION BY ${OBJECT} ORDER BY ended RANGE BETWEEN UNBOUNDED PRECEDING AND ${SKEW} FOLLOWING)`;
+      const overwrites = `has_body OR verb = 'create' AND ${countOver("changed AND verb = 'delete'", `PARTITION BY ${OBJECT}, client`)} > 0`;
+      return `(changed AND NOT component AND subresource = '' AND (${overwrites}) AND (MIN(${rival}) ${earlier} <> client OR MAX(${rival}) ${earlier} <> client))`;
     }
     case 'terminating':
       return `(${edited} AND terminating)`;
@@ -92,6 +93,7 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         failed: FAILED_WRITE,
         refused: REFUSED,
         version: `IF(${REFUSED} AND verb IN ('update', 'patch'), ${sql.extract('record', /resourceVersion\\*": ?\\*"(\d+)/i)}, NULL)`,
+        by_tool: stopsOnError(sql),
         has_body: "verb IN ('update', 'patch') AND has_response",
         terminating: `verb IN ('update', 'patch') AND ${sql.matches('record', /deletionTimestamp\\*": ?\\*"/)}`,
         claims: `IF(${SERVICE} AND ${WRITE}, ${none} || ${claims}, ${none})`,

@@ -9,6 +9,7 @@ import { portInvalidStories } from './port-invalid.js';
 import { portPatch, portReleaseStories, portTeardown } from './port-release.js';
 import { jumpPod, portTakenStories } from './port-taken.js';
 import { pluginQuota, quotaStories } from './quota.js';
+import { routineStories } from './routines.js';
 import { timeoutStories } from './timeout-then-exists.js';
 import { updateStories } from './update.js';
 import { writeFightStories } from './write-fight.js';
@@ -39,6 +40,7 @@ export const successStories = [
   ...timeoutStories,
   ...lostUpdateStories,
   ...writeToTerminatingStories,
+  ...routineStories,
   failedCreates,
 ];
 
