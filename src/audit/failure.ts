@@ -14,8 +14,8 @@ export type Cause =
   | 'namespace-terminating'
   | 'quota-exceeded'
   | 'quota-deleted'
-  // These two are told from other requests, for the table of failed writes.
-  | 'quota-hides-exists'
+  | 'account-missing'
+  // Told from other requests, for the table of failed writes.
   | 'quota-used-up'
   | 'webhook'
   | 'forbidden'
@@ -50,6 +50,10 @@ export interface Failure {
   /** The Service asks for that port twice. */
   repeated?: true;
   conflicts?: FieldConflict[];
+  /** The name of the ServiceAccount that a Pod was refused for. */
+  account?: string;
+  /** What a 404 says is missing, where that is not the object itself. */
+  missing?: 'namespace' | 'type';
 }
 
 /** What the log holds of a failed Status. */
@@ -80,6 +84,7 @@ const OTHER_UID = 'the UID in the precondition does not match';
 const TAKEN = 'provided port is already allocated';
 const OUT_OF_RANGE = 'provided port is not in the valid range';
 const IMMUTABLE = 'field is immutable';
+const NO_TYPE = 'the server could not find the requested resource';
 const TERMINATING = 'because it is being terminated';
 /** Real messages are far shorter; a long one is mostly an echoed body. */
 const LONGEST_MESSAGE = 16_384;
@@ -116,11 +121,7 @@ function recognise(status: FailedStatus, request: FailedRequest): Recognised {
   }
   if (code === 409) return conflict(status, request);
   if (code === 403) return forbidden(message);
-  if (code === 404) {
-    const quota =
-      request.verb === 'create' && /^(cluster)?resourcequotas[\w.]* "[a-z0-9.-]{1,253}" not found$/.test(message);
-    return quota ? { cause: 'quota-deleted', message } : { cause: 'not-found' };
-  }
+  if (code === 404) return notFound(status, request);
   if (code === 429) return { cause: 'throttled' };
   const aboutPort = (code === 422 || code === 500) && isService(request.object) && allocation(message);
   if (aboutPort) return aboutPort;
@@ -131,7 +132,19 @@ function recognise(status: FailedStatus, request: FailedRequest): Recognised {
   return webhook ? { cause: 'server-error', message: webhook } : { cause: 'server-error' };
 }
 
+function notFound({ reason, message }: FailedStatus, { verb, object }: FailedRequest): Recognised {
+  if (verb === 'create' && /^(cluster)?resourcequotas[\w.]* "[a-z0-9.-]{1,253}" not found$/.test(message))
+    return { cause: 'quota-deleted', message };
+  if (object.namespace !== '' && /^namespaces "[a-z0-9.-]{1,253}" not found$/.test(message))
+    return { cause: 'not-found', missing: 'namespace', message };
+  if (message.startsWith(NO_TYPE)) return { cause: 'not-found', missing: 'type', message: NO_TYPE };
+  // A path that nothing serves is answered with no Status at all.
+  return reason === '' && message === '' ? { cause: 'not-found', missing: 'type' } : { cause: 'not-found' };
+}
+
 function forbidden(message: string): Recognised {
+  const [absent, account] = /serviceaccount "([a-z0-9.-]{1,253})" not found$/.exec(message) ?? [];
+  if (absent && account) return { cause: 'account-missing', account, message: absent };
   if (message.includes(TERMINATING)) {
     return { cause: 'namespace-terminating', message: `unable to create new content in the namespace ${TERMINATING}` };
   }
@@ -244,7 +257,7 @@ export const CAUSE_LABELS: Record<Cause, string> = {
   'namespace-terminating': 'namespace terminating',
   'quota-exceeded': 'quota exceeded',
   'quota-deleted': 'the quota had been deleted',
-  'quota-hides-exists': 'a full quota hides "already exists"',
+  'account-missing': 'ServiceAccount missing',
   'quota-used-up': 'refused creates used the quota up',
   webhook: 'denied by a webhook',
   forbidden: 'forbidden',

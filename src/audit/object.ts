@@ -62,3 +62,8 @@ export function isNamespace(object: ObjectRef): boolean {
 export function namespaceOf(object: ObjectRef): ObjectRef {
   return inCluster(object.cluster, { group: '', resource: 'namespaces', namespace: '', name: object.namespace });
 }
+
+/** From Kubernetes 1.33, the API server makes one of these for each cluster IP that it hands out. */
+export function addressObject(cluster: string | undefined, address: string): ObjectRef {
+  return inCluster(cluster, { group: 'networking.k8s.io', resource: 'ipaddresses', namespace: '', name: address });
+}

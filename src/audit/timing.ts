@@ -7,5 +7,7 @@ export const SKEW = SECOND;
 export const RACE_WINDOW = 5 * SECOND;
 /** A client's requests this soon after a refusal belong to the same piece of work. */
 export const NEXT_STEPS = 10 * SECOND;
+/** A write may have raced with something that it needed, if that was made this long before it or after it. */
+export const NEEDED = { before: 5 * SECOND, after: MINUTE };
 /** The server ends any request but a watch by then. */
 export const LONGEST_REQUEST = MINUTE;

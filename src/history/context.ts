@@ -1,8 +1,8 @@
 import { clientKey } from '../audit/client.js';
 import { computedOnce, during, groupBy } from '../audit/collections.js';
 import { isServer } from '../audit/components.js';
-import { type AuditEvent, byTime, isAnswered, isWriteVerb } from '../audit/event.js';
-import { collectionKey, namespaceKey } from '../audit/object.js';
+import { type AuditEvent, byTime, createdObject, isAnswered, isWriteVerb } from '../audit/event.js';
+import { collectionKey, namespaceKey, type ObjectRef, objectKey } from '../audit/object.js';
 import { isQuotaStatus, isRoutineTarget } from '../audit/routine.js';
 import { NEXT_STEPS, SKEW } from '../audit/timing.js';
 import { Namespaces } from './namespaces.js';
@@ -20,6 +20,7 @@ export class RequestContext {
   readonly #events: readonly AuditEvent[];
   readonly #window: number;
   readonly namespaces: Namespaces;
+  #creates: Map<string, AuditEvent[]> | undefined;
   readonly #conflictsOnQuota = new Map<string, AuditEvent[]>();
   #quotaConflicts: Map<string, AuditEvent[]> | undefined;
   #byClient: Map<string, AuditEvent[]> | undefined;
@@ -29,6 +30,15 @@ export class RequestContext {
     this.#events = events;
     this.#window = window;
     this.namespaces = new Namespaces(events);
+  }
+
+  /** In time order. On GKE only the reads before a patch show that it made its object, and those are not at hand. */
+  createsOf(object: ObjectRef): AuditEvent[] {
+    this.#creates ??= groupBy(
+      this.#events.filter((event) => createdObject(event) && !event.body?.patched && !event.dryRun).sort(byTime),
+      (event) => objectKey(event.object),
+    );
+    return this.#creates.get(objectKey(object)) ?? [];
   }
 
   /** The server's own lost attempts to charge a quota for the request's namespace, while it handled the request. */

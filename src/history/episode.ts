@@ -7,7 +7,8 @@ import { stopsOnError } from '../audit/programs.js';
 import { SECOND } from '../text/time.js';
 import type { ObjectHistory } from './object-history.js';
 import { follows, isPoint, overlaps, startOf } from './order.js';
-import type { Rollback } from './rollback.js';
+import { isForced, type Rollback } from './rollback.js';
+import { isTurnedAway } from './turned-away.js';
 
 /** Long enough for a delete to finish in between. */
 const FALLBACK = 30 * SECOND;
@@ -123,7 +124,17 @@ export class Episode {
 
   /** Whether the write was to make the object. */
   get creating(): boolean {
-    return this.history.wasCreating(this.#write);
+    return this.history.wasCreating(this.#write) && !this.#restored;
+  }
+
+  /** Whether the create stood in for a refused patch of a Service, and the client then put the old Service back. */
+  get #restored(): boolean {
+    const { history, first, last } = this;
+    return (
+      this.failure.claim !== undefined &&
+      isForced(first, history.requestsBy(this.client), FALLBACK) &&
+      history.sequelTo(last).rollback !== undefined
+    );
   }
 
   /** Whether the object that a create wanted was already there. */
@@ -158,20 +169,25 @@ function writeKey(history: ObjectHistory, refusal: AuditEvent): string {
   return `${refusal.verb} ${refusal.subresource} ${cause} ${claim} ${winner?.auditID} ${winner?.start}`;
 }
 
-function episodesOfClient(history: ObjectHistory, events: readonly AuditEvent[], window: number): Episode[] {
+function episodesOfClient(
+  history: ObjectHistory,
+  events: readonly AuditEvent[],
+  window: number,
+  refused = isRefusal,
+): Episode[] {
   const episodes: Episode[] = [];
   /** By subresource: a status update does not end an episode about the object itself. */
   const open = new Map<string, { episode: Episode; key: string; quiet: boolean }>();
   let checks: AuditEvent[] = [];
   let lastEnd = -Infinity;
-  const lastRefused = events.findLast(isRefusal)?.start ?? -Infinity;
+  const lastRefused = events.findLast(refused)?.start ?? -Infinity;
   for (const event of events) {
     if (event.start - lastEnd > window) {
       checks = [];
       for (const entry of open.values()) entry.quiet = true;
     }
     lastEnd = Math.max(lastEnd, event.end);
-    const key = isRefusal(event) ? writeKey(history, event) : undefined;
+    const key = refused(event) ? writeKey(history, event) : undefined;
     const current = open.get(event.subresource);
     const continues =
       current !== undefined && (current.key === key || (key !== undefined && current.episode.fallsBackOn(event)));
@@ -202,6 +218,12 @@ function episodesOfClient(history: ObjectHistory, events: readonly AuditEvent[],
 export function episodesOf(history: ObjectHistory, window: number): Episode[] {
   return gathered(
     groupsOf(history.events, ({ client }) => clientKey(client)),
-    (events) => episodesOfClient(history, events, window),
+    (events) => {
+      const episodes = episodesOfClient(history, events, window);
+      // A 403 or a 404 is also a step in the episode of a 409 before it, so it must not end that one.
+      return events.some(isTurnedAway)
+        ? episodes.concat(episodesOfClient(history, events, window, isTurnedAway))
+        : episodes;
+    },
   );
 }

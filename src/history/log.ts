@@ -1,6 +1,6 @@
 import { type Client, clientKey } from '../audit/client.js';
 import { computedOnce, during, firstAfter, gathered, groupBy } from '../audit/collections.js';
-import { type AuditEvent, byTime, createdObject, succeeded } from '../audit/event.js';
+import { type AuditEvent, byTime, createdObject, isRefusal, succeeded } from '../audit/event.js';
 import { collectionKey, type ObjectRef, objectKey } from '../audit/object.js';
 import { EXPECTED_CAUSES, isRoutineTarget } from '../audit/routine.js';
 import { markCreatingApplies } from './applies.js';
@@ -155,6 +155,8 @@ export class Log {
 
   /** Contention that is how the thing works, or a write into a namespace that was being deleted. */
   excuses({ since, last }: Episode): boolean {
+    // The rules on a 403 or a 404 tell an install from a teardown themselves.
+    if (!isRefusal(last)) return isRoutineTarget(last);
     const turnedAway = since.some(({ failure }) => failure?.cause === 'namespace-terminating');
     return turnedAway || isRoutineTarget(last) || this.namespaces.deletionFor(last) !== undefined;
   }

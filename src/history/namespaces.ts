@@ -1,5 +1,6 @@
+import { clientKey } from '../audit/client.js';
 import { firstAfter, groupBy } from '../audit/collections.js';
-import { type AuditEvent, byTime, createdObject, deletedObject } from '../audit/event.js';
+import { type AuditEvent, byTime, createdObject, deletedObject, wrote } from '../audit/event.js';
 import { isNamespace, namespaceKey, type ObjectRef, objectKey } from '../audit/object.js';
 import { markCreatingApplies } from './applies.js';
 import { startOf } from './order.js';
@@ -7,6 +8,8 @@ import { startOf } from './order.js';
 /** When each Namespace was made and deleted. */
 export class Namespaces {
   readonly #changes = new Map<string, AuditEvent[]>();
+  /** By Namespace and client: the updates and patches that succeeded, and the creates that met the old one. */
+  readonly #writes: Map<string, AuditEvent[]>;
 
   constructor(events: readonly AuditEvent[]) {
     const own = events.filter(({ object, dryRun }) => isNamespace(object) && object.name !== '' && !dryRun);
@@ -17,6 +20,10 @@ export class Namespaces {
         requests.filter((event) => createdObject(event) || deletedObject(event)),
       );
     }
+    const writes = own.filter(
+      (event) => (wrote(event) && event.subresource === '') || event.failure?.reason === 'AlreadyExists',
+    );
+    this.#writes = groupBy(writes.sort(byTime), ({ object, client }) => objectKey(object) + clientKey(client));
   }
 
   /** The creates and deletes of the Namespace that an object is in. */
@@ -33,6 +40,15 @@ export class Namespaces {
   deletionFor(write: AuditEvent): AuditEvent | undefined {
     const last = this.#changeBefore(write);
     return last && !createdObject(last) ? last : undefined;
+  }
+
+  /** The same client's last write of its terminating Namespace before this request. A delete may be older than the log. */
+  writeSinceDeletion(request: AuditEvent): AuditEvent | undefined {
+    const writes = this.#writes.get(namespaceKey(request.object) + clientKey(request.client)) ?? [];
+    const write = writes[firstAfter(writes, request.start, startOf) - 1];
+    const change = this.#changeBefore(request);
+    if (change) return write && !createdObject(change) && write.start > change.start ? write : undefined;
+    return write?.failure?.cause === 'already-exists' ? undefined : write;
   }
 
   creationFor(request: AuditEvent | undefined): AuditEvent | undefined {

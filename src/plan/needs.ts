@@ -32,6 +32,12 @@ export type Screen =
   | 'not-landed'
   /** The same, of a patch whose message is not logged, so that its cause is a guess. */
   | 'unexplained-patch'
+  /** As `not-landed`, and the client is not one of Kubernetes' own components. */
+  | 'turned-away'
+  /** The same, and the message is not logged. */
+  | 'turned-away-unexplained'
+  /** As `turned-away`, and the client is a tool or sent a write to the object's Namespace. */
+  | 'install'
   /** The object was deleted before, and not made again since. */
   | 'after-delete'
   /** Another client, or another run of this one, made the object within seconds. */
@@ -43,10 +49,12 @@ export type Screen =
 
 /** What a rule wants of a failed write, besides the requests on its object and the writes to its Namespace. */
 export type Context =
-  /** Every write to each Service that ever asked for or held the refused port. */
+  /** Every write to each Service that ever asked for or held the refused port, and to the IPAddress of a refused IP. */
   | 'port-holders'
   /** The API server's own writes that failed while it handled the request. */
   | 'server-requests'
+  /** The creates, around that time, of the CRD of its resource after a 404, or else of its namespace's ServiceAccounts. */
+  | 'prerequisites'
   /** Whatever its client sent in the seconds after it. */
   | 'next-steps'
   /** Every other write that its namespace's quotas refused, and the times of all writes of those resources. */

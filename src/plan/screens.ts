@@ -84,13 +84,23 @@ interface Surroundings {
   ownCreates: Row[];
   misses: number;
   serverError: boolean;
+  /** By anyone: the writes to the object's Namespace. */
+  onNamespace: readonly Row[];
   /** This client's failed writes to any object that did not plainly land, and that a handler does not expect. */
   unexpected: Row[];
 }
 
+const turnedAway = (failure: Row, { settled }: Surroundings) =>
+  !has(failure, Trait.byComponent) && !settled.has(failure);
+
 const PASSES: Record<Screen, (failure: Row, around: Surroundings) => boolean> = {
   'not-landed': (failure, { settled }) => !settled.has(failure),
   'unexplained-patch': (failure, { settled }) => has(failure, Trait.patch | Trait.noMessage) && !settled.has(failure),
+  'turned-away': turnedAway,
+  'turned-away-unexplained': (failure, around) => has(failure, Trait.noMessage) && turnedAway(failure, around),
+  install: (failure, around) =>
+    turnedAway(failure, around) &&
+    (has(failure, Trait.byTool) || around.onNamespace.some(({ client }) => client === failure.client)),
   'after-delete'({ start }, { creates, deletes, sweeps }) {
     const deleted = Math.max(lastBefore(deletes, start)?.start ?? -1, lastBefore(sweeps, start)?.start ?? -1);
     const created = lastBefore(creates, start);
@@ -174,6 +184,7 @@ export function openFailures(
       const around = {
         ...{ settled, window, creates, deletes },
         sweeps: sweepsOver(first),
+        onNamespace: objects.get(hashNamespace(first)) ?? [],
         ownCreates: own.filter((row) => has(row, Trait.mayCreate | Trait.landed)),
         misses: own.filter((row) => has(row, Trait.missed)).length,
         serverError: failures.some((row) => has(row, Trait.mayCreate)),

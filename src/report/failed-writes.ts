@@ -1,21 +1,22 @@
 import { clientKey } from '../audit/client.js';
-import { during, gathered, groupBy, groupsOf } from '../audit/collections.js';
+import { gathered, groupsOf } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, byTime, isCreate, isFailedWrite } from '../audit/event.js';
 import { CAUSE_LABELS, type Cause } from '../audit/failure.js';
-import { collectionKey, distinctObjects, objectKey } from '../audit/object.js';
+import { distinctObjects, objectKey } from '../audit/object.js';
 import { isRoutineTarget } from '../audit/routine.js';
 import type { Examination } from '../findings/examination.js';
 import { isLoop } from '../history/followed.js';
 import type { Log } from '../history/log.js';
-import { startOf } from '../history/order.js';
-import { MINUTE, toTimestamp } from '../text/time.js';
+import { duplicatesCharged } from '../history/quota-charges.js';
+import { toTimestamp } from '../text/time.js';
 import { reportClient } from './steps.js';
 import type { FailedWrites } from './types.js';
 
 const OTHER_REASONS = new Set<Cause>([
   'quota-exceeded',
   'quota-deleted',
+  'account-missing',
   'webhook',
   'forbidden',
   'not-found',
@@ -26,23 +27,12 @@ const OTHER_REASONS = new Set<Cause>([
 ]);
 const LISTED_OBJECTS = 5;
 
-/** The quota controller counts anew this often, which gives back what refused creates were charged. */
-const RECOUNT = 5 * MINUTE;
-
-/** Undefined for a create that lost nothing. A full quota answers before the server looks for the name. */
-function causeOfCreate(create: AuditEvent, log: Log, duplicates: ReadonlyMap<string, AuditEvent[]>): Cause | undefined {
+/** Undefined for a create that lost nothing. */
+function causeOfCreate(create: AuditEvent, log: Log): Cause | undefined {
   const cause = create.failure?.cause;
   const history = create.object.name === '' ? undefined : log.historyOf(create.object);
-  if (history?.existedFor(create))
-    return cause === 'quota-exceeded' && !history.successAfter(create) ? 'quota-hides-exists' : undefined;
-  if (history?.landingOf(create)) return undefined;
-  const [from, to] = during(
-    duplicates.get(collectionKey(create.object)) ?? [],
-    create.start - RECOUNT,
-    create.start,
-    startOf,
-  );
-  return cause === 'quota-exceeded' && to - from > 1 ? 'quota-used-up' : cause;
+  if (history?.existedFor(create) || history?.landingOf(create)) return undefined;
+  return cause === 'quota-exceeded' && duplicatesCharged(create, log) > 1 ? 'quota-used-up' : cause;
 }
 
 /** Undefined for an update, a patch or a delete that lost nothing. */
@@ -91,8 +81,10 @@ export function failedWritesOf(examination: Examination, shown: (request: AuditE
   const { log, assessments, missedReads } = examination;
   const party = ({ client, object }: AuditEvent) => `${clientKey(client)} ${objectKey(object)}`;
   // A patch that gets 404 after a refused create is a step of that finding.
-  const accused = new Set(gathered(assessments, ({ writes }) => writes).map(party));
+  const reported = new Set(gathered(assessments, ({ writes }) => writes));
+  const accused = new Set([...reported].map(party));
   const listed = (event: AuditEvent) =>
+    !reported.has(event) &&
     !isRoutineTarget(event) &&
     !isKubernetesComponent(event.client) &&
     !/^$|reviews$/.test(event.object.resource) &&
@@ -104,15 +96,8 @@ export function failedWritesOf(examination: Examination, shown: (request: AuditE
       failure && isFailedWrite(verb, code) && OTHER_REASONS.has(failure.cause) && !dryRun,
   );
   const failed = withoutStragglers([...writes, ...missedReads].filter(listed).sort(byTime), log);
-  const refused =
-    failed.length > 0 ? log.events.filter(({ failure, dryRun }) => failure?.cause === 'already-exists' && !dryRun) : [];
-  const duplicates = groupBy(refused.sort(byTime), ({ object }) => collectionKey(object));
   const causeOf = (event: AuditEvent) =>
-    event.verb === 'get'
-      ? 'not-found'
-      : isCreate(event)
-        ? causeOfCreate(event, log, duplicates)
-        : causeOfChange(event, log);
+    event.verb === 'get' ? 'not-found' : isCreate(event) ? causeOfCreate(event, log) : causeOfChange(event, log);
   const causes = new Map(failed.map((event) => [event, causeOf(event)]));
   return groupsOf(
     failed.filter((event) => causes.get(event)),

@@ -36,11 +36,10 @@ function describeLosses(shown: readonly Assessment[]): string {
   return listed(parts, Infinity);
 }
 
-/** A sentence with a space before it, or nothing. A create that a full quota refused may have found its object there. */
+/** A sentence with a space before it, or nothing. */
 export function describeFailedWrites(failedWrites: readonly FailedWrites[]): string {
-  const lost = failedWrites.filter(({ cause }) => cause !== 'quota-hides-exists');
-  const requests = lost.reduce((sum, row) => sum + row.requests, 0);
-  const clients = listed([...new Set(lost.map(({ client }) => client.label))], 2);
+  const requests = failedWrites.reduce((sum, row) => sum + row.requests, 0);
+  const clients = listed([...new Set(failedWrites.map(({ client }) => client.label))], 2);
   if (requests === 0) return '';
   return ` ${count(requests, 'request')} by ${clients} failed for other reasons and ${requests > 1 ? 'were' : 'was'} not seen to succeed.`;
 }

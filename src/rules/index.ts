@@ -4,8 +4,10 @@ import { conflictAbandoned } from './conflict-abandoned.js';
 import { conflictMisreadAsExists } from './conflict-misread-as-exists.js';
 import { createDuringDelete } from './create-during-delete.js';
 import { createRace } from './create-race.js';
+import { createTooEarly } from './create-too-early.js';
 import { duplicateCreate } from './duplicate-create.js';
 import { existsMaskedByPort } from './exists-masked-by-port.js';
+import { existsMaskedByQuota } from './exists-masked-by-quota.js';
 import { lostUpdate } from './lost-update.js';
 import { portCollision } from './port-collision.js';
 import { portInvalid } from './port-invalid.js';
@@ -24,9 +26,11 @@ export const RULES = [
   portInvalid,
   portNotReleased,
   existsMaskedByPort,
+  existsMaskedByQuota,
   portMisreadAsExists,
   portCollision,
   createDuringDelete,
+  createTooEarly,
   retryHitsOwnObject,
   createRace,
   staleRetry,

@@ -25,6 +25,10 @@ const CAUSES: Partial<Record<Cause, string>> = {
   'quota-conflict': `${CONFLICT} AND (verb = 'create' OR message LIKE '%resourcequotas%')`,
   // Only those with no message, which may really be a quota's Conflict. The others are common, and need no context.
   'stale-version': `${CONFLICT} AND message = ''`,
+  'account-missing': "code = 403 AND message LIKE '%serviceaccount%not found'",
+  // Only those with no message, which may really be about a ServiceAccount.
+  forbidden: "code = 403 AND message = ''",
+  'not-found': "code = 404 AND verb <> 'update'",
   'port-taken': `${SERVICE} AND code IN (422, 500)`,
 };
 

@@ -22,6 +22,16 @@ const key = (kind: string, parts: string[], period?: number): Key => ({
 
 export const KEYS = {
   object: key('object', ['api_group', 'resource', 'namespace', 'name']),
+  /** The `object` keys of the CRD of a request's resource, and of the IPAddress of its claim. */
+  definition: key('object', [
+    "'apiextensions.k8s.io'",
+    "'customresourcedefinitions'",
+    "''",
+    "resource || '.' || api_group",
+  ]),
+  address: key('object', ["'networking.k8s.io'", "'ipaddresses'", "''", 'claim']),
+  /** The creates of ServiceAccounts in a namespace. */
+  accounts: key('accounts', ['namespace']),
   /** A Namespace's own writes, or one resource's deletecollections in it. */
   sweeps: (namespace: string, resource: string) => key('sweeps', [namespace, resource]),
   user: key('user', ['username'], 2 * SECOND),

@@ -103,13 +103,14 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         wants_holders: wanting(needs, 'port-holders'),
         wants_server: wanting(needs, 'server-requests'),
         wants_steps: wanting(needs, 'next-steps'),
+        wants_needed: wanting(needs, 'prerequisites'),
       },
       'FROM classified',
       `WHERE code > 0 AND (in_timeline OR NOT surely_read AND (${WRITE} OR verb = 'get' AND code = 404 AND NOT component) AND NOT routine AND NOT dry_run)`,
     ),
     compared: select(
       {
-        ...unchanged(`${request} claims on_quota quota_scope wants_holders wants_server wants_steps`),
+        ...unchanged(`${request} claims on_quota quota_scope wants_holders wants_server wants_steps wants_needed`),
         // The failures of Kubernetes' own components matter only when they repeat.
         to_judge: `failed AND (NOT component OR refused AND name <> '' AND ${countOver('refused AND component', `PARTITION BY ${OBJECT}, version`)} >= ${LOOP_REFUSALS})`,
         retried: `COALESCE(NOT needs_context AND ${nextSuccess} BETWEEN ended AND ended + ${window}, FALSE)`,
@@ -120,7 +121,7 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
     ),
     claimed: select(
       {
-        ...unchanged(`${request} surplus wants_server wants_steps`),
+        ...unchanged(`${request} surplus claim wants_holders wants_server wants_steps wants_needed`),
         unsettled,
         quota_contended: `on_quota AND ${countOver(`on_quota AND ${unsettled}`, 'PARTITION BY cluster, quota_scope')} > 0`,
         suspect: 'to_judge OR candidate OR surplus',
@@ -140,6 +141,9 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         collection: always(followed, KEYS.sweeps('namespace', 'resource')),
         // The namespace controller's sweep of Services is what shows that a namespace was being deleted.
         services: always(followed, KEYS.sweeps('namespace', "'services'")),
+        address: always('wants_holders', KEYS.address),
+        definition: always('unsettled AND wants_needed', KEYS.definition),
+        accounts: always("unsettled AND wants_needed AND resource = 'pods'", KEYS.accounts),
         unanswered: during('suspect', KEYS.unanswered, 'started', `ended + ${window}`),
         steps: during('unsettled AND wants_steps', KEYS.user, 'started', `ended + ${NEXT_STEPS}`),
         quota: during('unsettled AND wants_server', KEYS.quota('namespace'), ...handling),

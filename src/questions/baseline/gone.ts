@@ -77,6 +77,8 @@ function wrongStepIn(episode: Episode, steps: readonly AuditEvent[]): string | u
   const before = history.requestBefore(first);
   const waitsForDelete = cause === 'being-deleted' || history.presenceAt(first) === 'terminating';
   const missed = steps.find(({ verb, code, end }, at) => {
+    // An apply that came too early is itself answered 404.
+    if (cause === 'not-found') return false;
     if (code !== 404 || verb === 'create' || verb === 'delete' || (verb === 'get' && waitsForDelete)) return false;
     // A loop may open each try with a get, or with the patch that also opened its first.
     const opensTry = verb === 'get' || (before?.verb === verb && before.code === 404);

@@ -185,7 +185,7 @@ export class Redactor implements Renaming {
   }
 
   #failure(failure: Failure): Failure {
-    const { message, claim, quota } = failure;
+    const { message, claim, quota, account } = failure;
     const conflicts = failure.conflicts?.map(({ manager, field }) => ({
       manager: this.#manager(manager),
       // An e-mail address may start at any dot of a path, so only the first key is sure to be no part of one.
@@ -196,6 +196,7 @@ export class Redactor implements Renaming {
       ...(message && { message: conflicts ? applyMessageOf(conflicts) : this.#message(message) }),
       ...(claim && { claim: this.#addresses(claim) }),
       ...(quota && { quota: { ...quota, name: this.#objectName(quota.name) } }),
+      ...(account && { account: this.#objectName(account) }),
       ...(conflicts && { conflicts }),
     };
   }

@@ -6,7 +6,7 @@ import type { Log } from '../../history/log.js';
 import type { Rule, Suspicion, Writes } from './rule.js';
 
 /** The rest follows from the episode, and `writes` are all of its refusals unless given. */
-type OfEpisode<Facts> = Omit<Suspicion<Facts>, 'history' | 'writes' | 'creating' | 'restsOn'> & {
+export type OfEpisode<Facts> = Omit<Suspicion<Facts>, 'history' | 'writes' | 'creating' | 'restsOn'> & {
   writes?: AuditEvent[];
   creating?: boolean;
   restsOn?: Suspicion['restsOn'];
