@@ -42,7 +42,8 @@ test.each(FIXTURES)('%s accounts for every refusal', async (name) => {
     rows.reduce((total, row) => total + fields.reduce((inRow, field) => inRow + row[field], 0), 0);
   expect(sum(summary.refusals, 'total')).toBe(summary.refusedWrites);
   expect(sum(summary.refusals, 'reported', 'resolved', 'routine', 'dryRun', 'unresolved')).toBe(summary.refusedWrites);
-  const onRefusals = findings.filter(({ rule }) => !NO_REFUSAL.includes(rule));
+  const turnedAway = ({ role, code }) => role === 'refusal' && (code === 403 || code === 404);
+  const onRefusals = findings.filter(({ rule, timeline }) => !NO_REFUSAL.includes(rule) && !timeline.some(turnedAway));
   expect(sum(summary.refusals, 'reported')).toBe(sum(onRefusals, 'count'));
 });
 

@@ -27,6 +27,9 @@ const SECRET = 'secrets/a/x';
 const noMessage = { code: 409, reason: 'Conflict' };
 const timeout = refusal(504, 'Timeout', 'too slow');
 const full = refusal(403, 'Forbidden', 'exceeded quota: limits');
+const terminating = refusal(403, 'Forbidden', 'unable to create new content because it is being terminated');
+const noAccount = refusal(403, 'Forbidden', 'serviceaccount "default" not found');
+const noNamespace = refusal(404, 'NotFound', 'namespaces "a" not found');
 const body = (mode, version) => ({ metadata: { resourceVersion: String(version) }, data: { mode } });
 
 /** A few requests of one client on one object, such as real clients send in a row. */
@@ -37,6 +40,26 @@ const MOVES = [
   ),
   ...['get', 'delete'].flatMap((verb) => [[[verb, 200]], [[verb, notFound]]]),
   [['deletecollection', 200]],
+  // A third item is the request's own target.
+  ...[terminating, noNamespace, { code: 403, reason: 'Forbidden' }].map((answer) => [['create', answer]]),
+  times(2, (n) => ['create', n ? full : 201]),
+  [
+    ['delete', 200, 'namespaces//a'],
+    ['patch', 200, 'namespaces//a'],
+    ['create', terminating],
+  ],
+  [
+    ['create', noNamespace],
+    ['create', 201, 'namespaces//a'],
+  ],
+  [
+    ['create', noAccount, 'pods/a/x'],
+    ['create', 201, 'serviceaccounts/a/default'],
+  ],
+  [
+    ['patch', 404, 'things.example.com/a/x'],
+    ['create', 201, 'customresourcedefinitions.apiextensions.k8s.io//things.example.com'],
+  ],
   times(2, (n) => ['create', n ? 201 : quotaConflict]),
   times(3, (n) => (n === 1 ? ['get', notFound] : ['create', n ? 201 : quotaConflict])),
   times(3, (n) => ['update', n === 2 ? 200 : staleVersion]),
@@ -62,18 +85,19 @@ function logOf(moves) {
   let version = 0;
   const events = moves.flatMap(({ requests, target, status, client, pause, pace, extra }) => {
     at += pause;
-    return requests.flatMap(([verb, answer]) => {
+    return requests.flatMap(([verb, answer, own]) => {
       at += pace;
-      const onPort = extra === 'port' && verb === 'create';
+      const onPort = extra === 'port' && verb === 'create' && !own;
       const state = body(client.user ?? 'alice', ++version);
       const event = request(
         at,
         verb,
-        onPort
-          ? `services/a/${target.at(-1)}`
-          : verb === 'deletecollection'
-            ? 'secrets/a/'
-            : `${target}${status && verb === 'update' ? '/status' : ''}`,
+        own ??
+          (onPort
+            ? `services/a/${target.at(-1)}`
+            : verb === 'deletecollection'
+              ? 'secrets/a/'
+              : `${target}${status && verb === 'update' ? '/status' : ''}`),
         onPort && answer !== 201 ? portTaken(30080) : answer,
         {
           ...client,
@@ -120,6 +144,7 @@ test.each([
     { seed: Number(process.env.SEED ?? 19), numRuns: Number(process.env.RUNS ?? 150) },
   );
   expect(rules.size).toBeGreaterThan(5);
+  expect([...rules]).toEqual(expect.arrayContaining(['create-too-early', 'exists-masked-by-quota']));
 });
 
 describe('a refusal is only counted', () => {

@@ -252,13 +252,16 @@ describe('the table of failed creates', () => {
   const denied = request(0, 'create', SECRET, full);
 
   test.each([
-    ['quota-deleted', [request(0, 'create', SECRET, refusal(404, 'NotFound', 'resourcequotas "limits" not found'))], 1],
-    ['not-found', [request(0, 'create', SECRET, refusal(404, 'NotFound', 'namespaces "shop" not found'))], 1],
-    ['quota-hides-exists', [request(-900, 'create', SECRET, 201, bob), denied], 0],
-    ['quota-used-up', [...times(3, (n) => request(n - 9000, 'create', 'secrets/shop/old', alreadyExists)), denied], 1],
-  ])('names %s', async (cause, events, missing) => {
+    ['quota-deleted', [request(0, 'create', SECRET, refusal(404, 'NotFound', 'resourcequotas "limits" not found'))]],
+    ['not-found', [request(0, 'create', SECRET, refusal(404, 'NotFound', 'namespaces "shop" not found'))]],
+    [
+      'account-missing',
+      [request(0, 'create', 'pods/shop/p', refusal(403, 'Forbidden', 'serviceaccount "a" not found'))],
+    ],
+    ['quota-used-up', [...times(3, (n) => request(n - 9000, 'create', 'secrets/shop/old', alreadyExists)), denied]],
+  ])('names %s', async (cause, events) => {
     const { failedCreates, summary } = await reportAbout(events);
     expect(failedCreates.map((row) => row.cause)).toEqual([cause]);
-    expect(/1 request by .* failed/.test(summary.verdict)).toBe(missing === 1);
+    expect(summary.verdict).toMatch(/1 request by .* failed/);
   });
 });

@@ -1,6 +1,7 @@
 import { type Client, clientKey, sameClient } from '../audit/client.js';
 import { computedOnce, firstAfter, groupBy } from '../audit/collections.js';
 import { type AuditEvent, createdObject, deletedObject, isCreate, succeeded, wrote } from '../audit/event.js';
+import type { Cause } from '../audit/failure.js';
 import type { ObjectRef } from '../audit/object.js';
 import { SKEW } from '../audit/timing.js';
 import { follows, isPoint, startOf } from './order.js';
@@ -10,6 +11,9 @@ import { asRollback, type Rollback } from './rollback.js';
 
 /** Keeps a question about one refusal from costing as much as the whole history. */
 const MOST_LOOKED_AT = 100;
+
+/** A patch gets these answers only where there is nothing to patch. */
+const MEETS_NO_OBJECT = new Set<Cause | undefined>(['not-found', 'account-missing', 'namespace-terminating']);
 
 const endOf = (sighting: Sighting) => sighting.event.end;
 
@@ -197,6 +201,7 @@ export class ObjectHistory {
   wasCreating(write: AuditEvent): boolean {
     if (isCreate(write)) return true;
     if (write.subresource !== '' || write.verb !== 'patch' || meetsObject(write)) return false;
+    if (MEETS_NO_OBJECT.has(write.failure?.cause)) return true;
     const presence = this.presenceAt(write);
     return presence === 'absent' || (presence === 'unknown' && this.#inNewNamespace);
   }

@@ -1,7 +1,7 @@
 import { clientKey } from '../audit/client.js';
 import { gathered, groupsOf } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
-import { type AuditEvent, byTime, isCreate, isFailedWrite } from '../audit/event.js';
+import { type AuditEvent, byTime, compareText, isCreate, isFailedWrite } from '../audit/event.js';
 import { CAUSE_LABELS, type Cause } from '../audit/failure.js';
 import { distinctObjects, objectKey } from '../audit/object.js';
 import { isRoutineTarget } from '../audit/routine.js';
@@ -48,7 +48,7 @@ function withoutStragglers(writes: AuditEvent[], log: Log): AuditEvent[] {
     code === 404 && verb !== 'create' && !isLoop(repeats) && log.historyOf(object).wasThere;
   return groupsOf(writes, ({ client, object, code }) => `${clientKey(client)} ${objectKey(object)} ${code}`)
     .flatMap((repeats) => repeats.filter((write) => !straggles(write, repeats)))
-    .sort(byTime);
+    .sort((a, b) => byTime(a, b) || compareText(objectKey(a.object), objectKey(b.object)));
 }
 
 function labelOf(cause: Cause, verb: string): string {

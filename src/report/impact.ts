@@ -117,7 +117,7 @@ export class Impacts {
     const from = lead.winner && first - lead.winner.end < RACE ? Math.min(first, lead.winner.start) : first;
     const to = latestEnd(own);
     // A retry that trips over its own object keeps the incident going, but does not ask for the port.
-    const rivals = members.filter((member) => member === members[0] || !relatedAs('root-cause', member));
+    const rivals = members.filter((member) => member === members[0] || member.rule.id !== 'retry-hits-own-object');
     const sources = [...new Set(rivals.map((member) => member.lead.history.events))];
     if (claim !== undefined) sources.push(this.#askingFor(claim, object.cluster));
     const contends = (event: AuditEvent) =>
@@ -132,7 +132,7 @@ export class Impacts {
       claim === undefined
         ? { kind: 'object', label: describeObject(object) }
         : { kind: 'port', label: describeClaim(claim) };
-    const refusals = writes.filter(isRefusal);
+    const refusals = writes.filter((write) => isRefusal(write) || (write.failure && this.#findingOf.has(write)));
     return { contended, from, to, ends, refusals, marks: mergedInTime([own, refusals]) };
   }
 

@@ -34,7 +34,9 @@ export function incidentOf(
   const alike = ranked.filter((member) => byGravity(member, lead) === 0);
   const objects = distinctObjects(alike.map(({ object }) => object)) as [ObjectRef, ...ObjectRef[]];
   const subject = describeObjects(objects);
-  const hidden = relatedAs('root-cause', lead) ? undefined : ranked.find((member) => relatedAs('root-cause', member));
+  const hidden = relatedAs('root-cause', lead)
+    ? undefined
+    : ranked.find(({ rule }) => rule.id === 'retry-hits-own-object');
   const misreads = alike.filter(misread).length;
   const partly = misreads > 0 && misreads < alike.length ? ` for ${misreads} of them` : '';
   const hiding = hidden ? `; AlreadyExists on its own ${kindOf(hidden.object)} hides that` : '';

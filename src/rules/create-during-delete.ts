@@ -69,7 +69,6 @@ function intoDyingNamespace(episode: Episode, { namespaces, window }: Log): OfEp
   return {
     confidence: said ? fromSilence(episode) : 'possible',
     outcome: repair ? 'recovered' : 'lost',
-    creating: true,
     note: 'meets the dying Namespace',
     proof: [
       ...proof(deletion, 'cause', 'accepted, but not finished'),
@@ -106,7 +105,7 @@ function namespaceStory({ episode, deletion, said, repair }: Facts, { who, times
     because: `${name} was still being deleted`,
     explanation:
       `${who} got 403 Forbidden${times} because ${name} was being deleted${deletion ? ` (${between(deletion, first)} after its delete)` : ''}, ` +
-      `and did not make the object once it was gone.${repair ? ` Someone else did, ${between(first, repair)} later.` : ''}`,
+      `and never made the object.${repair ? ` Someone else did, ${between(first, repair)} later.` : ''}`,
     cause: `A delete returns before a Namespace is gone. Until then ${name} can be read and patched as usual, but takes nothing new.`,
     caveats: [
       !said && 'The server logged no message. The cause is inferred from the delete of the Namespace before it.',

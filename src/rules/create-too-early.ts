@@ -63,8 +63,9 @@ export const createTooEarly = onRefusal({
   },
   judge(episode, log) {
     const { history, last, landing, failure } = episode;
-    // A patch of an object that is there at some time may be a lagging cache's, and no apply.
-    if (!episode.creating || episode.existed || (!isCreate(last) && history.wasThere)) return undefined;
+    // A 404 for an object that is there at some time may answer a lagging cache's patch, and no apply.
+    const straggles = last.code === 404 && !isCreate(last) && history.wasThere;
+    if (!episode.creating || episode.existed || straggles) return undefined;
     if (landing ? !isRepair(landing, episode, log.window) : episode.retry) return undefined;
     const made = neededBy(episode)
       .flatMap((needed) => createNear(needed, episode, log) ?? [])

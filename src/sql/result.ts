@@ -86,7 +86,10 @@ export function resultRows(sql: Dialect): Steps {
           `(verb = 'deletecollection' OR ${NAMESPACE} AND ${WRITE})`,
           KEYS.sweeps(NAMESPACE_NAME, 'resource'),
         ),
-        account: returned(`resource = 'serviceaccounts' AND subresource = '' AND code = 201`, KEYS.accounts),
+        account: returned(
+          `resource = 'serviceaccounts' AND subresource = '' AND (verb = 'create' OR code = 201)`,
+          KEYS.accounts,
+        ),
         step: returned("resource <> '' AND NOT routine", KEYS.user),
         quota: returned(isQuotaAccounting(sql), KEYS.quota('namespace')),
         nearby: returned(`${WRITE} AND NOT routine`, KEYS.namespace),

@@ -80,9 +80,9 @@ function agrees(
   );
 }
 
-/** A 404 is about the request's object, or for a create about its Namespace. */
+/** A 404 is about the request's object, or for a create or an apply about its Namespace. */
 function missedBy({ event, object }: LoggedRequest): ObjectRef {
-  return isCreate(event) && object.namespace ? namespaceOf(object) : object;
+  return (isCreate(event) || event.failure?.missing === 'namespace') && object.namespace ? namespaceOf(object) : object;
 }
 
 /** A bare "not found" is common in any output, so its line must name the resource too. */

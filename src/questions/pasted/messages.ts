@@ -96,8 +96,14 @@ export const MESSAGES: readonly Message[] = [
     fits: (request) => cause(request) === 'quota-deleted',
   },
   {
-    // A webhook's missing Service is part of the message above, and no answer of its own.
-    pattern: pattern(`(?<!resourcequotas|timeout=\\d{1,3}s":service)${NAME}notfound`),
+    pattern: pattern('servercouldnotfindtherequestedresource\\((?:patch|post)'),
+    label: '404 NotFound for a type',
+    fits: ({ code, verb, failure }) =>
+      code === 404 && isWriteVerb(verb) && (failure?.missing === 'type' || !failure?.messageLogged),
+  },
+  {
+    // A webhook's missing Service and a Pod's missing account are parts of messages above, and no answers of their own.
+    pattern: pattern(`(?<!resourcequotas|:serviceaccount|timeout=\\d{1,3}s":service)${NAME}notfound`),
     label: '404 NotFound',
     fits: () => true,
     readsFrom: 404,

@@ -16,7 +16,7 @@ export class Shell {
 
   /**
    * Runs one command, or several at once. With `failing`, throws unless `failures` of them fail with an error that
-   * matches it; without, unless all succeed. Returns their `output`, and the answers to `refused` and `accepted` writes.
+   * matches it; without, unless all succeed. Returns their `output`, and the answers to `refused`, `forbidden` and `accepted` writes.
    */
   async run(commands, { gate, failing, failures = failing ? 1 : 0 } = {}) {
     const { controlPlane, token, transcript } = this.#options;
@@ -36,6 +36,7 @@ export class Shell {
       return {
         output,
         refused: writes.filter(({ code }) => code === 409 || code === 422),
+        forbidden: writes.filter(({ code }) => code === 403),
         accepted: writes.filter(({ code }) => code < 300),
       };
     } finally {

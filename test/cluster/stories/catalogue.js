@@ -3,6 +3,8 @@ import { deleteCollection } from './delete-collection.js';
 import { deletionStories } from './deletion.js';
 import { duplicateCreateStories } from './duplicate-create.js';
 import { failedCreates } from './failed-creates.js';
+import { forcedAddress } from './forced-address.js';
+import { fullQuotaStories } from './full-quota.js';
 import { lostUpdateStories } from './lost-update.js';
 import { operatorPort, ownObjectStories } from './own-object.js';
 import { portInvalidStories } from './port-invalid.js';
@@ -10,6 +12,7 @@ import { portPatch, portReleaseStories, portTeardown } from './port-release.js';
 import { jumpPod, portTakenStories } from './port-taken.js';
 import { pluginQuota, quotaStories } from './quota.js';
 import { timeoutStories } from './timeout-then-exists.js';
+import { tooEarlyStories } from './too-early.js';
 import { updateStories } from './update.js';
 import { writeFightStories } from './write-fight.js';
 import { writeToTerminatingStories } from './write-to-terminating.js';
@@ -25,7 +28,10 @@ export const refusalStories = [
   ...portInvalidStories,
   ...portReleaseStories,
   ...portTakenStories,
+  ...fullQuotaStories,
   ...deletionStories,
+  ...tooEarlyStories,
+  forcedAddress,
   ...ownObjectStories,
   ...createRaceStories,
   ...updateStories,

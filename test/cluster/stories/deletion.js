@@ -1,4 +1,5 @@
-import { claim, withMetadata } from '../clients/manifests.js';
+import { apply, kubectl } from '../clients/kubectl.js';
+import { claim, configMap, namespace, withMetadata } from '../clients/manifests.js';
 import { AGENTS } from '../clients/user-agents.js';
 import { sleep, waitFor } from '../waiting.js';
 import { HARMLESS, lost } from './finding.js';
@@ -14,7 +15,28 @@ async function replaceTooSoon(scene, client, volume) {
   return { refusal, finishBackup: () => backup.patch(volume, { metadata: { finalizers: null } }) };
 }
 
+const dyingNamespace = {
+  name: 'dying-namespace',
+  about: `A pipeline deletes the Namespace preview without waiting, and runs kubectl apply into it. The create gets 403, and
+    the ConfigMap is never made. An operator that tries to put its own ConfigMap back there loses nothing.`,
+  staging: 'A finalizer kept the Namespace until both had been refused.',
+  async play(scene) {
+    const ns = await scene.namespace('preview');
+    const [settings, child] = [configMap(ns, 'settings'), configMap(ns, 'child')];
+    const pipeline = await scene.shell('ci:preview-release');
+    const operator = await scene.serviceAccount('platform:preview-operator', AGENTS.controllerRuntime);
+    await scene.admin.patch(namespace(ns), { metadata: { finalizers: ['example.com/cleanup'] } });
+    await pipeline.run(kubectl('delete', 'namespace', ns, '--wait=false'));
+    await sleep(1000);
+    const { forbidden } = await pipeline.run(apply(settings), { failing: /being terminated/ });
+    await operator.create(child, { expect: 403, saying: /being terminated/ });
+    await scene.admin.patch(namespace(ns), { metadata: { finalizers: null } });
+    return [lost('create-during-delete', settings, { rootCause: namespace(ns), refused: forbidden })];
+  },
+};
+
 export const deletionStories = [
+  dyingNamespace,
   {
     name: 'create-during-delete',
     about: `A client deletes the claim notebooks/home-dana and creates it again at once. A finalizer still holds the old

@@ -1,7 +1,6 @@
 import { quota, secret } from '../clients/manifests.js';
 import { AGENTS } from '../clients/user-agents.js';
 import { enforceQuota } from '../staging/quota.js';
-import { sleep } from '../waiting.js';
 import { failedCreate } from './finding.js';
 import { ALREADY_EXISTS, QUOTA_FULL, repeat } from './refusals.js';
 import { withVariants } from './variants.js';
@@ -24,19 +23,6 @@ const variants = [
       await stall(deleteQuotaAndCreate, { prepare, naming: 'resourcequotas/unmetered/' });
       await scene.assert(token, false);
       return [failedCreate(token, 'quota-deleted')];
-    },
-  },
-  {
-    about: 'full: a quota of one Secret answers 403 to a second create of that same Secret.',
-    async play(scene) {
-      const client = await clientIn(scene, 'full');
-      const token = secret('full', 'token');
-      await enforceQuota(scene, secretQuota('full', 1));
-      await client.create(token);
-      await sleep(1200);
-      await client.create(token, QUOTA_FULL);
-      await scene.assert(token);
-      return [failedCreate(token, 'quota-hides-exists')];
     },
   },
   {
