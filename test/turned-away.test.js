@@ -262,5 +262,5 @@ describe.each([
 
 test('all that one install lost is one incident, whose 403s count as refused', async () => {
   const { incidents } = await reportAbout([deleted, install, create(50, WEB, dying, kubectl)]);
-  expect(incidents.map(({ impact }) => impact)).toMatchObject([{ writes: 2, refused: 2 }]);
+  expect(incidents.map(({ impact }) => impact)).toMatchObject([{ attempts: 2, refused: 2 }]);
 });
