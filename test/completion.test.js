@@ -40,7 +40,8 @@ describe.each(Object.keys(DRIVERS))('%s', (shell) => {
     ['timeline -o j', 'json'],
     ['timeline --aud', '--audit-id'],
     ['timeline ti', 'tiny log'],
-    ['explain stale', 'stale-retry'],
+    ['explain stale-r', 'stale-retry'],
+    ['explain update', 'update-abandoned'],
   ])('completes %s', (line, ...offers) => {
     const { stdout } = spawnSync(shell, [...DRIVERS[shell], script, `kubemortem ${line}`], {
       cwd,

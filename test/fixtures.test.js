@@ -10,8 +10,11 @@ import { analyzeEvents, FIXTURES, fixtureEvents, fixtureLog, ROOT } from './supp
 const { rules } = await analyze(fixtureLog('demo'));
 const expectedOf = (name) => JSON.parse(readFileSync(join(ROOT, 'fixtures', name, 'expected.json'), 'utf8'));
 
-const NO_REFUSAL = ['write-fight', 'lost-update', 'write-to-terminating', 'duplicate-create'];
-const ON_GKE_TOO = [...NO_REFUSAL, 'timeout-then-exists'].flatMap((rule) => [rule, `${rule}-lookalike`]);
+const NO_REFUSAL = ['write-fight', 'lost-update', 'write-to-terminating', 'stale-delete', 'duplicate-create'];
+const ON_GKE_TOO = [...NO_REFUSAL, 'timeout-then-exists', 'update-abandoned'].flatMap((rule) => [
+  rule,
+  `${rule}-lookalike`,
+]);
 
 test.each(FIXTURES)('%s gives what its clients went through', async (name) => {
   const report = await analyze(fixtureLog(name));

@@ -8,6 +8,7 @@ import { fileOf, jsonLines } from './support/logs.js';
 import {
   alreadyExists,
   beingDeleted,
+  COLLECTOR,
   CONTROLLER,
   holding,
   KUBECTL,
@@ -47,8 +48,29 @@ const MOVES = [
   times(2, (n) => ['create', n ? quotaConflict : 201]),
   times(4, (n) => (n % 2 ? ['create', n > 1 ? 201 : quotaConflict] : ['patch', notFound])),
 ];
+const carol = { user: 'carol' };
+const withBodies = (mode, version) => ({ request: body(mode, version), response: body(mode, version) });
+const OWNED = { request: { metadata: { ownerReferences: [{ kind: 'Secret', name: 'y' }] } } };
+/** Moves in which a second client takes part. The third item of a request overrides the move's client and bodies. */
+const RACES = [
+  [
+    ['patch', 200, withBodies('old', 7)],
+    ['patch', 200, { ...carol, ...withBodies('old', 1000) }],
+    ['update', staleVersion, { request: body('new', 7) }],
+  ],
+  ...[{}, OWNED].map((bodies) => [
+    ['create', 201, bodies],
+    ['delete', 200, COLLECTOR],
+  ]),
+  [
+    ['delete', 200],
+    ['delete', notFound, carol],
+    ['create', 201],
+    ['delete', 200, { ...carol, request: { kind: 'DeleteOptions' } }],
+  ],
+];
 const move = fc.record({
-  requests: fc.constantFrom(...MOVES),
+  requests: fc.constantFrom(...MOVES, ...RACES, ...RACES),
   target: fc.constantFrom(SECRET, SECRET, 'secrets/a/y', 'secrets/b/x', 'things.example.com/a/x', 'namespaces//a'),
   status: fc.constantFrom(false, false, false, true),
   client: fc.constantFrom({}, {}, { user: 'bob' }, { agent: KUBECTL }, CONTROLLER),
@@ -62,7 +84,7 @@ function logOf(moves) {
   let version = 0;
   const events = moves.flatMap(({ requests, target, status, client, pause, pace, extra }) => {
     at += pause;
-    return requests.flatMap(([verb, answer]) => {
+    return requests.flatMap(([verb, answer, own]) => {
       at += pace;
       const onPort = extra === 'port' && verb === 'create';
       const state = body(client.user ?? 'alice', ++version);
@@ -81,6 +103,7 @@ function logOf(moves) {
           ...(extra === 'bodies' && verb !== 'get' && { request: state, response: answer < 300 ? state : undefined }),
           ...(extra === 'dry run' && { query: '?dryRun=All' }),
           ...(onPort && answer === 201 && holding(30080)),
+          ...own,
         },
       );
       const received = { ...event, stage: 'RequestReceived', responseStatus: undefined, responseObject: undefined };
@@ -120,6 +143,7 @@ test.each([
     { seed: Number(process.env.SEED ?? 19), numRuns: Number(process.env.RUNS ?? 150) },
   );
   expect(rules.size).toBeGreaterThan(5);
+  expect([...rules]).toEqual(expect.arrayContaining(['update-abandoned', 'stale-delete']));
 });
 
 describe('a refusal is only counted', () => {

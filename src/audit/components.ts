@@ -27,6 +27,18 @@ export function isKubernetesComponent(client: Client): boolean {
   return COMPONENTS.some(({ user, agent }) => user.test(client.user) && agent.test(client.userAgent));
 }
 
+/** The second is the garbage collector's user where controllers have no service accounts of their own. */
+export const COLLECTOR_USERS = [
+  'system:serviceaccount:kube-system:generic-garbage-collector',
+  'system:kube-controller-manager',
+];
+
+export function isGarbageCollector(client: Client): boolean {
+  const { user, userAgent } = client;
+  const named = [user, userAgent].some((text) => text.endsWith('generic-garbage-collector'));
+  return named && COLLECTOR_USERS.includes(user) && isKubernetesComponent(client);
+}
+
 export function isComponentUser(name: string): boolean {
   return COMPONENTS.some(({ user }) => user.test(name));
 }

@@ -24,10 +24,15 @@ export function qualifiedResource({ resource, group }: ObjectRef): string {
   return group ? `${resource}.${group}` : resource;
 }
 
+export const isBuiltInKind = (word: string) => KINDS.some(([kind]) => kind === word);
+
+export function builtInKindOf({ group, resource }: ObjectRef): string | undefined {
+  return !group.includes('.') || /\.(k8s|openshift)\.io$/.test(group) ? KIND_OF_RESOURCE.get(resource) : undefined;
+}
+
 /** "Secret" for a built-in resource. A log does not give the kind of a custom one, which keeps its qualified name. */
 export function kindOf(object: ObjectRef): string {
-  const builtIn = !object.group.includes('.') || /\.(k8s|openshift)\.io$/.test(object.group);
-  return (builtIn && KIND_OF_RESOURCE.get(object.resource)) || qualifiedResource(object);
+  return builtInKindOf(object) ?? qualifiedResource(object);
 }
 
 export function pathOf({ namespace, name }: ObjectRef): string {

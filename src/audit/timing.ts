@@ -7,5 +7,7 @@ export const SKEW = SECOND;
 export const RACE_WINDOW = 5 * SECOND;
 /** A client's requests this soon after a refusal belong to the same piece of work. */
 export const NEXT_STEPS = 10 * SECOND;
+/** An owner whose deletion began longer ago than this is not looked for. */
+export const OWNER_DELETED_WITHIN = MINUTE;
 /** The server ends any request but a watch by then. */
 export const LONGEST_REQUEST = MINUTE;

@@ -3,6 +3,7 @@ import { clientKey } from '../audit/client.js';
 import { gathered, groupsOf } from '../audit/collections.js';
 import { type AuditEvent, byTime, compareText } from '../audit/event.js';
 import { type ObjectRef, objectKey } from '../audit/object.js';
+import { isAccountedFor } from '../history/short-lives.js';
 import type { RuleID } from '../rules/index.js';
 import type { Rule, Suspicion } from '../rules/shared/rule.js';
 import { byStrength, type Certainty, certaintyOf, type LogCoverage } from './confidence.js';
@@ -71,6 +72,15 @@ function assessObject(rule: Rule<RuleID>, suspicions: Suspicion[], logged: LogCo
   });
 }
 
+/** A rule that reads bodies sees one object at a time, so what the rest of the log says against it is asked here. */
+function isCleared(suspicion: Suspicion, logged: LogCoverage): boolean {
+  const { restsOn, writes } = suspicion;
+  if (restsOn.unaccountedFor) return isAccountedFor(restsOn.unaccountedFor, logged.context);
+  if (!restsOn.routine) return false;
+  const inTeardown = logged.context.namespaces.deletionFor(lastWrite(suspicion)) !== undefined;
+  return inTeardown || certaintyOf(suspicion, writes[0], logged).outcome === 'unknown';
+}
+
 /** The result is in time order. */
 export function assess(found: Found, logged: LogCoverage): Assessment[] {
   const kept = withoutOverlap(found);
@@ -78,7 +88,9 @@ export function assess(found: Found, logged: LogCoverage): Assessment[] {
     (restsOn.withoutReads !== 'nothing' || logged.coverage.readsLogged(history.object)) &&
     (writes[0].failure || !logged.context.namespaces.deletionFor(writes[0]));
   return gathered(found, ([rule, suspicions]) => {
-    const standing = suspicions.filter((suspicion) => kept.has(suspicion) && shows(suspicion));
+    const standing = suspicions.filter(
+      (suspicion) => kept.has(suspicion) && shows(suspicion) && !isCleared(suspicion, logged),
+    );
     return gathered(
       groupsOf(standing, ({ history }) => objectKey(history.object)),
       (same) => assessObject(rule, same, logged),

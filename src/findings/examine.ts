@@ -34,7 +34,7 @@ export async function examine(original: Excerpt, options: ExamineOptions): Promi
   const missedReads: AuditEvent[] = [];
   for await (const { of, events } of excerpt.batches) {
     const batch = new Log(distinct(events), window);
-    findInBatch(found, of, batch, showValues);
+    findInBatch(found, of, batch, showValues, log);
     if (of === 'objects') for (const get of gathered(batch.histories, missedReadsOf)) missedReads.push(get);
   }
 

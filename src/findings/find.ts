@@ -1,8 +1,10 @@
 /** Runs each rule on the requests that it needs. */
 
-import { computedOnce } from '../audit/collections.js';
+import { computedOnce, during } from '../audit/collections.js';
+import type { AuditEvent } from '../audit/event.js';
 import type { Log } from '../history/log.js';
 import { ObjectHistory } from '../history/object-history.js';
+import { startOf } from '../history/order.js';
 import type { BatchKind } from '../plan/plan.js';
 import { RULES, type RuleID } from '../rules/index.js';
 import type { Rule, Suspicion } from '../rules/shared/rule.js';
@@ -14,7 +16,7 @@ export type Found = Map<Rule<RuleID>, Suspicion[]>;
 
 /** A rule that needs bodies has no suspicion yet. */
 export function findOnFailures(log: Log): Found {
-  return new Map(RULES.map((rule: Rule<RuleID>) => [rule, rule.needs.failures ? [...rule.find(log)] : []]));
+  return new Map(RULES.map((rule: Rule<RuleID>) => [rule, rule.needs.candidates ? [] : [...rule.find(log)]]));
 }
 
 function rulesOnBodies(of: BatchKind): Rule<RuleID>[] {
@@ -40,11 +42,23 @@ function withoutBodies<T>(value: T, copies: Map<unknown, unknown>): T {
   }) as T;
 }
 
+/** A refusal in a batch was parsed a second time. The summary and the other rules know it as this event of `failures`. */
+function sameIn(failures: Log, { object, auditID, start, code }: AuditEvent): AuditEvent | undefined {
+  const events = failures.requestsOn(object);
+  return events
+    .slice(...during(events, start, start, startOf))
+    .find((event) => event.auditID === auditID && event.code === code);
+}
+
 /** Adds what the rules that need bodies find in one batch. Nothing that it adds keeps the batch in memory. */
-export function findInBatch(found: Found, of: BatchKind, log: Log, showValues: boolean): void {
+export function findInBatch(found: Found, of: BatchKind, log: Log, showValues: boolean, failures?: Log): void {
   const copies = new Map();
   for (const rule of rulesOnBodies(of)) {
     for (const { atStake = [], ...suspicion } of rule.find(log)) {
+      for (const write of suspicion.writes) {
+        const same = write.failure && failures && sameIn(failures, write);
+        if (same) copies.set(write, same);
+      }
       const paths = atStake.map(({ path }) => path);
       const outlines = new Map(
         [...outlinesAround(suspicion, paths)].map(([event, outline]) => [withoutBodies(event, copies), outline]),

@@ -42,7 +42,9 @@ function stretchAround({ writes, proof = [], history: { events } }: Suspicion): 
   const first = events.findIndex((event) => own.has(event));
   const base = events.findLastIndex((event, at) => at < first && wrote(event) && event.subresource !== 'scale');
   const stretch = events.slice(Math.max(0, base), events.findLastIndex((event) => own.has(event)) + 1);
-  const kept = stretch.length > MOST_OUTLINED ? stretch.slice(0, MOST_OUTLINED) : [...stretch, ...shown];
+  const refused = writes[0].failure ? [...writes.slice(-MOST_OUTLINED), ...proof.map(({ event }) => event)] : [];
+  const kept =
+    stretch.length > MOST_OUTLINED ? [...stretch.slice(0, MOST_OUTLINED), ...refused] : [...stretch, ...shown];
   return [...new Set(kept)].sort(byTime);
 }
 
@@ -76,7 +78,7 @@ export function outlinesAround(suspicion: Suspicion, paths: readonly string[]): 
         ownerReferences &&
         list(ownerReferences)
           .map(fields)
-          .map(({ name, uid }) => ({ name, uid: mask(uid, '') })),
+          .map(({ kind, name, uid }) => ({ kind, name, uid: mask(uid, '') })),
     };
     return {
       ...parts,
@@ -87,8 +89,9 @@ export function outlinesAround(suspicion: Suspicion, paths: readonly string[]): 
     };
   };
   const bodies = events.flatMap(({ content }) => [content?.request, content?.response]);
-  const complete = events.flatMap(({ subresource, code, content }) => [
-    false,
+  const complete = events.flatMap(({ verb, subresource, code, content }) => [
+    // A refused update has no response to show what it would have removed.
+    verb === 'update' && subresource === '' && code === 409 && isFields(content?.request),
     subresource !== 'scale' && code < 300 && isFields(content?.response) && content.response.kind !== 'Status',
   ]);
   const outlines = pruned(bodies, complete, mask).map((outline, at) => withMetadata(bodies[at], outline));

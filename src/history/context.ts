@@ -2,7 +2,7 @@ import { clientKey } from '../audit/client.js';
 import { computedOnce, during, groupBy } from '../audit/collections.js';
 import { isServer } from '../audit/components.js';
 import { type AuditEvent, byTime, isAnswered, isWriteVerb } from '../audit/event.js';
-import { collectionKey, namespaceKey } from '../audit/object.js';
+import { collectionKey, namespaceKey, type ObjectRef } from '../audit/object.js';
 import { isQuotaStatus, isRoutineTarget } from '../audit/routine.js';
 import { NEXT_STEPS, SKEW } from '../audit/timing.js';
 import { Namespaces } from './namespaces.js';
@@ -24,6 +24,7 @@ export class RequestContext {
   #quotaConflicts: Map<string, AuditEvent[]> | undefined;
   #byClient: Map<string, AuditEvent[]> | undefined;
   #unanswered: Map<string, AuditEvent[]> | undefined;
+  #byNamespace: Map<string, AuditEvent[]> | undefined;
 
   constructor(events: readonly AuditEvent[], window: number) {
     this.#events = events;
@@ -70,6 +71,20 @@ export class RequestContext {
         steps.push(step);
     }
     return steps;
+  }
+
+  /** The requests that ended in a stretch of time: those in the object's namespace, then those in none. */
+  requestsNear(object: ObjectRef, from: number, to: number): AuditEvent[] {
+    this.#byNamespace ??= groupBy(
+      this.#events
+        .filter((event) => !event.dryRun && !isRoutineTarget(event))
+        .sort((a, b) => a.end - b.end || byTime(a, b)),
+      (event) => `${event.object.cluster} ${event.object.namespace}`,
+    );
+    return [...new Set([object.namespace, ''])].flatMap((namespace) => {
+      const events = this.#byNamespace?.get(`${object.cluster} ${namespace}`) ?? [];
+      return events.slice(...during(events, from, to, ({ end }) => end));
+    });
   }
 
   /** A later write of the client that may be on the same object, and that was received but has no answer logged. */

@@ -3,7 +3,8 @@ import { computedOnce, during, groupsOf, joinedSpans, type Span } from '../audit
 import { SKEW } from '../audit/timing.js';
 import { SECOND } from '../text/time.js';
 import type { Candidate } from './needs.js';
-import { has, hasAny, hashCollection, hashPair, type Row, Trait } from './row.js';
+import { causeOf, has, hasAny, hashCollection, hashPair, type Row, Trait } from './row.js';
+import { mayBeCollection, shortLivesIn } from './short-lives.js';
 
 const endOf = ({ end }: Row) => end;
 const byEnd = (a: Row, b: Row) => a.end - b.end;
@@ -44,6 +45,17 @@ function mayAlternate(edits: Row[], seconds: number, times: number): boolean {
   );
 }
 
+function mayBeAbandoned(rows: Row[]): boolean {
+  const isStale = (row: Row) => byClient(row, Trait.hasRequest) && causeOf(row) === 'stale-version';
+  if (!rows.some(isStale)) return false;
+  const last = new Map<number, Row>();
+  for (const row of rows) {
+    if (hasAny(row, Trait.subresource | Trait.dryRun | Trait.routine) || has(row, Trait.delete)) continue;
+    if (isStale(row) || has(row, Trait.landed)) last.set(row.client, row);
+  }
+  return [...last.values()].some(isStale);
+}
+
 /** `rows` are the writes to one object, and the gets that missed it. */
 export function fits(candidate: Candidate, rows: Row[]): boolean {
   switch (candidate.kind) {
@@ -59,6 +71,10 @@ export function fits(candidate: Candidate, rows: Row[]): boolean {
         countOf(rows, (row) => has(row, Trait.delete)) >= candidate.times &&
         countOf(rows, (row) => byClient(row, Trait.mayCreate)) >= candidate.times
       );
+    case 'abandoned':
+      return mayBeAbandoned(rows);
+    case 'short-lived':
+      return shortLivesIn(rows, candidate).length > 0;
     case 'missed':
       return (
         countOf(rows, (row) => byClient(row, Trait.missed)) >= candidate.times &&
@@ -75,6 +91,7 @@ export const CANDIDATE_TRAITS = Trait.edit | Trait.delete | Trait.missed;
 /** Whether a row's object is worth keeping the rows of. `seen` is for this function's own notes. */
 export function mayFit(row: Row, object: number, seen: Set<number>): boolean {
   if (has(row, Trait.edit)) return byClient(row, Trait.hasResponse);
+  if (mayBeCollection(row)) return true;
   // Nearly every object is deleted or missed once.
   const counts = has(row, Trait.delete) || byClient(row, Trait.missed);
   const key = has(row, Trait.delete) ? object : -object;

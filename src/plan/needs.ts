@@ -18,6 +18,14 @@ export type Candidate =
   | { kind: 'terminating' }
   /** An object that was deleted this often, and that a client made as often, by create or by an apply. */
   | { kind: 'recreated'; times: number }
+  /** An object on which a client's last update or patch has a body, and was refused for a stale version. */
+  | { kind: 'abandoned' }
+  /**
+   * An object that was deleted this soon after it was last made. Either a client made it and the garbage collector
+   * deleted it, or its creator and another deleter, who may be components, had each deleted it up to `predecessor`
+   * seconds before. It also stands for the requests that may account for that delete.
+   */
+  | { kind: 'short-lived'; seconds: number; predecessor: number }
   /** An object that a client wrote, and whose gets by clients were answered 404 this often. */
   | { kind: 'missed'; times: number }
   /**

@@ -22,6 +22,7 @@ import {
   Trait,
 } from './row.js';
 import { isJudged, type OpenFailure, openFailures, type RowsByObject } from './screens.js';
+import { contextOfLives, shortLivesIn } from './short-lives.js';
 
 export interface PlanOptions {
   needs: readonly Needs[];
@@ -138,6 +139,10 @@ export function planOf(rows: Rows, { needs, window, screened, countsByName }: Pl
     withBodies.add(object);
     noteNamespace(hashNamespace(own[0]));
   }
+  const shortLived = candidates.filter((candidate) => candidate.kind === 'short-lived');
+  const aroundLives = contextOfLives(
+    [...withBodies].flatMap((object) => shortLived.flatMap((one) => shortLivesIn(objects.get(object) ?? [], one))),
+  );
   const surplus = surplusSpans(creators.values(), candidates);
   for (const name of surplus.keys()) noteNamespace(hashObject({ resource: NAMESPACES, namespace: 0, name }));
 
@@ -162,14 +167,15 @@ export function planOf(rows: Rows, { needs, window, screened, countsByName }: Pl
   const filter = {
     objects: [followed, collections, namespaces, withBodies, deletedNamespaces].flatMap((set) => [...set]),
     traits: Trait.failedWrite,
-    during: joinedSpans([around.spans, storms, ...surplus.values()].flat()),
+    during: joinedSpans([around.spans, aroundLives.spans, storms, ...surplus.values()].flat()),
   };
   rows.each(filter, (row) => {
     const object = hashObject(row);
     if (isEvent(row, object)) events.push(row.number);
     else {
       if (has(row, Trait.refusal)) counted.add(row, countsByName ? object : 0, row.traits & Trait.byComponent);
-      if (around.has(row) || (has(row, Trait.landed) && deletedNamespaces.has(object))) context.push(row.number);
+      if (around.has(row) || aroundLives.has(row) || (has(row, Trait.landed) && deletedNamespaces.has(object)))
+        context.push(row.number);
     }
     if (has(row, Trait.answered) && withBodies.has(object)) ofObjects.add(object, row);
     if (!has(row, Trait.write)) return;

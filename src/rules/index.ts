@@ -12,8 +12,10 @@ import { portInvalid } from './port-invalid.js';
 import { portMisreadAsExists } from './port-misread-as-exists.js';
 import { portNotReleased } from './port-not-released.js';
 import { retryHitsOwnObject } from './retry-hits-own-object.js';
+import { staleDelete } from './stale-delete.js';
 import { staleRetry } from './stale-retry.js';
 import { timeoutThenExists } from './timeout-then-exists.js';
+import { updateAbandoned } from './update-abandoned.js';
 import { writeFight } from './write-fight.js';
 import { writeToTerminating } from './write-to-terminating.js';
 
@@ -30,10 +32,12 @@ export const RULES = [
   retryHitsOwnObject,
   createRace,
   staleRetry,
+  updateAbandoned,
   applyConflict,
   writeFight,
   lostUpdate,
   writeToTerminating,
+  staleDelete,
   timeoutThenExists,
   duplicateCreate,
 ];

@@ -28,6 +28,7 @@ export const KEYS = {
   unanswered: key('unanswered', ['api_group', 'resource', 'namespace', 'username'], MINUTE),
   quota: (namespace: string) => key('quota', [namespace], SECOND / 4),
   namespace: key('namespace', ['namespace'], 5 * SECOND),
+  clusterScoped: key('namespace', ["''"], 5 * SECOND),
   scope: key('scope', ['api_group', 'resource', 'namespace', 'verb'], HOUR),
 };
 

@@ -1,6 +1,8 @@
 /** The first scan: reads the writes, and the gets that got 404, and lists the keys of the records that the rules need. */
 
+import { COLLECTOR_USERS } from '../audit/components.js';
 import { LOOP_REFUSALS } from '../audit/routine.js';
+import { OWNER_DELETED_WITHIN } from '../audit/timing.js';
 import type { Selection } from '../excerpt/selection.js';
 import { type Candidate, candidatesOf, type Needs } from '../plan/needs.js';
 import { SECOND } from '../text/time.js';
@@ -52,6 +54,21 @@ function isCandidate(candidate: Candidate): string {
       const made = "changed AND NOT component AND (verb = 'create' OR code = 201 OR gke AND verb = 'patch')";
       return `(${onObject("changed AND verb = 'delete'")} >= ${candidate.times} AND ${onObject(made)} >= ${candidate.times})`;
     }
+    case 'abandoned':
+      // Every request on an object with a client's refusal is returned anyway.
+      return 'FALSE';
+    case 'short-lived': {
+      const lately = (condition: string, seconds: number) =>
+        countOver(
+          condition,
+          `PARTITION BY ${OBJECT} ORDER BY ended RANGE BETWEEN ${2 * seconds * SECOND} PRECEDING AND ${SKEW} FOLLOWING`,
+        );
+      const made = "changed AND (verb = 'create' OR code = 201 OR gke AND verb = 'patch')";
+      const collector = `username IN (${COLLECTOR_USERS.map((user) => `'${user}'`).join(', ')})`;
+      const collected = `${collector} AND ${lately(`${made} AND NOT component`, candidate.seconds)} > 0`;
+      const repeated = `${lately(made, candidate.seconds)} > 0 AND ${lately("verb = 'delete'", candidate.predecessor)} >= 3`;
+      return `(changed AND verb = 'delete' AND (${collected} OR ${repeated}))`;
+    }
     case 'missed':
       return `(${onObject("verb = 'get'")} >= ${candidate.times} AND ${onObject('changed AND NOT component')} > 0)`;
     case 'surplus': {
@@ -66,6 +83,9 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
   const candidates = candidatesOf(needs);
   const surplus = candidates.filter((candidate) => candidate.kind === 'surplus');
   const surplusTime = Math.max(0, ...surplus.map(({ seconds }) => seconds * SECOND)) + SKEW;
+  const shortLived = candidates.filter((candidate) => candidate.kind === 'short-lived');
+  const lifeTime = Math.max(0, ...shortLived.map(({ seconds }) => seconds * SECOND)) + SKEW;
+  const aroundLife = [`started - ${lifeTime + OWNER_DELETED_WITHIN}`, 'ended'] as const;
   const nextSuccess = `MIN(IF(changed AND verb <> 'delete', started, NULL)) OVER (PARTITION BY ${OBJECT}, client, subresource ORDER BY started DESC ROWS UNBOUNDED PRECEDING)`;
   const unsettled = "to_judge AND name <> '' AND NOT retried";
   const followed = 'suspect OR holder';
@@ -115,12 +135,13 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         retried: `COALESCE(NOT needs_context AND ${nextSuccess} BETWEEN ended AND ended + ${window}, FALSE)`,
         candidate: `COALESCE(in_timeline OR name <> '' AND ${anyOf(candidates.filter(({ kind }) => kind !== 'surplus').map(isCandidate))}, FALSE)`,
         surplus: anyOf(surplus.map(isCandidate)),
+        short_lived: anyOf(shortLived.map(isCandidate)),
       },
       'FROM requests',
     ),
     claimed: select(
       {
-        ...unchanged(`${request} surplus wants_server wants_steps`),
+        ...unchanged(`${request} surplus short_lived wants_server wants_steps`),
         unsettled,
         quota_contended: `on_quota AND ${countOver(`on_quota AND ${unsettled}`, 'PARTITION BY cluster, quota_scope')} > 0`,
         suspect: 'to_judge OR candidate OR surplus',
@@ -145,6 +166,9 @@ export function wantedKeys(sql: Dialect, question: Question): Steps {
         quota: during('unsettled AND wants_server', KEYS.quota('namespace'), ...handling),
         cluster_quota: during('unsettled AND wants_server', KEYS.quota("''"), ...handling),
         rivals: during('quota_contended', KEYS.scope, `started - ${HOUR}`, `ended + ${HOUR}`),
+        owners: during('short_lived', KEYS.namespace, ...aroundLife),
+        cluster_owners: during('short_lived', KEYS.clusterScoped, ...aroundLife),
+        lists: during('short_lived', KEYS.user, `started - ${lifeTime}`, 'ended'),
         surplus: during('surplus', KEYS.namespace, `started - ${surplusTime}`, `ended + ${surplusTime}`),
       },
       { key_text: "''", first_period: '0', last_period: '0' },

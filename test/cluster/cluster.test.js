@@ -18,6 +18,7 @@ import {
 const ADVISED = [
   'apply-conflict',
   'stale-retry',
+  'update-abandoned',
   'create-race',
   'retry-hits-own-object',
   'timeout-then-exists',

@@ -6,6 +6,7 @@ export const CONTROLLER = {
   user: 'system:serviceaccount:kube-system:job-controller',
   agent: 'kube-controller-manager/v1.34.3 (linux/amd64) kubernetes/df11db1',
 };
+export const COLLECTOR = { ...CONTROLLER, user: 'system:serviceaccount:kube-system:generic-garbage-collector' };
 
 const MODIFIED = 'the object has been modified; please apply your changes to the latest version and try again';
 const failure = (code, reason, message) => ({ status: 'Failure', code, reason, message });

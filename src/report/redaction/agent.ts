@@ -1,5 +1,5 @@
 import type { Client } from '../../audit/client.js';
-import { COMPONENTS, isKubernetesComponent } from '../../audit/components.js';
+import { COMPONENTS, isGarbageCollector, isKubernetesComponent } from '../../audit/components.js';
 import { programOf } from '../../audit/programs.js';
 
 const VERSION = /(?<=\/)v?\d+(?:\.\d+){0,2}(?![\w.])|(?:kubernetes|k3s|rke2)\/(?:[\da-f]{7,8}|\$Format|unknown)\b/;
@@ -37,7 +37,7 @@ function aliasAll(text: string, pattern: RegExp, aliasOf: (name: string) => stri
 export function redactAgent(client: Client, aliasOf: (name: string) => string): string {
   const [head, tail] = [client.userAgent.slice(0, LONGEST_KEPT), client.userAgent.slice(LONGEST_KEPT)];
   const kindOf = (userAgent: string) =>
-    `${programOf({ ...client, userAgent })} ${isKubernetesComponent({ ...client, userAgent })}`;
+    [programOf, isKubernetesComponent, isGarbageCollector].map((told) => told({ ...client, userAgent })).join();
   return aliasAll(head, PARTS, aliasOf, kindOf) + (tail && ` ${aliasOf(tail)}`);
 }
 

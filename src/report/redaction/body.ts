@@ -1,4 +1,5 @@
 /** Redacts what a report or an outline can show of a body: its keys and its metadata. Other values become letters. */
+import { isBuiltInKind } from '../../audit/kinds.js';
 import { fields, isFields, text } from '../../records/json.js';
 
 export interface BodyMasks {
@@ -28,6 +29,7 @@ function redactValue(value: unknown, trail: readonly string[], masks: BodyMasks)
     );
   }
   if (typeof value !== 'string' || [undefined, 'annotations', 'labels'].includes(inMetadata)) return value;
+  if (inMetadata === 'ownerReferences' && trail[2] === 'kind' && isBuiltInKind(value)) return value;
   // A strategic merge patch also has `$deleteFromPrimitiveList/finalizers`.
   return inMetadata?.endsWith('finalizers') ? masks.words(value) : masks.name(value);
 }

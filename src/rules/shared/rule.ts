@@ -4,6 +4,7 @@ import type { ProgramID } from '../../audit/programs.js';
 import type { Field } from '../../history/fields.js';
 import type { Log } from '../../history/log.js';
 import type { ObjectHistory } from '../../history/object-history.js';
+import type { EndedLife } from '../../history/short-lives.js';
 import type { Needs } from '../../plan/needs.js';
 
 export type Severity = 'error' | 'warning';
@@ -48,6 +49,10 @@ export interface Absences {
   oneProcess?: AuditEvent;
   /** Repeating the write is itself the fault, so a loop that has run long enough needs no silence. */
   loop?: true;
+  /** Such refusals are routine, so there is no finding until the silence counts. */
+  routine?: true;
+  /** No request on another object, such as the delete of an owner, accounts for the end of this life. */
+  unaccountedFor?: EndedLife;
   /** The most that can be said if reads of the resource are not logged, and if they are. */
   withoutReads?: 'possible' | 'nothing' | undefined;
   withReads?: 'possible' | undefined;

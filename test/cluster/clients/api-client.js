@@ -93,6 +93,8 @@ export class ApiClient {
     const { server, token, agent, transcript } = this.#options;
     const url = `${server.url}${path}${query ? `?${new URLSearchParams(query)}` : ''}`;
     const headers = { authorization: `Bearer ${token}`, 'user-agent': agent, 'content-type': type, ...extra };
+    // Node sends no length with a DELETE, and the server then ignores its options.
+    if (body && method === 'DELETE') headers['content-length'] = Buffer.byteLength(JSON.stringify(body));
     const response = await new Promise((resolve, reject) => {
       request(url, { method, headers, ca: server.certificate, signal: AbortSignal.timeout(TIMEOUT_MS) }, resolve)
         .on('error', reject)

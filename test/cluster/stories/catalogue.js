@@ -9,8 +9,10 @@ import { portInvalidStories } from './port-invalid.js';
 import { portPatch, portReleaseStories, portTeardown } from './port-release.js';
 import { jumpPod, portTakenStories } from './port-taken.js';
 import { pluginQuota, quotaStories } from './quota.js';
+import { staleDeleteStories } from './stale-delete.js';
 import { timeoutStories } from './timeout-then-exists.js';
 import { updateStories } from './update.js';
+import { updateAbandonedStories } from './update-abandoned.js';
 import { writeFightStories } from './write-fight.js';
 import { writeToTerminatingStories } from './write-to-terminating.js';
 
@@ -29,6 +31,7 @@ export const refusalStories = [
   ...ownObjectStories,
   ...createRaceStories,
   ...updateStories,
+  ...updateAbandonedStories,
   deleteCollection,
 ];
 
@@ -39,6 +42,7 @@ export const successStories = [
   ...timeoutStories,
   ...lostUpdateStories,
   ...writeToTerminatingStories,
+  ...staleDeleteStories,
   failedCreates,
 ];
 

@@ -1,0 +1,117 @@
+import { sameClient, shortName } from '../audit/client.js';
+import { isKubernetesComponent } from '../audit/components.js';
+import { type AuditEvent, deletedObject, succeeded } from '../audit/event.js';
+import { NEXT_STEPS } from '../audit/timing.js';
+import type { Episode } from '../history/episode.js';
+import { pathOfChange } from '../history/fields.js';
+import { type RefusedChanges, refusedChangesOf } from '../history/refused-changes.js';
+import { listed } from '../text/counts.js';
+import { isRetried } from './shared/retries.js';
+import type { Rule, Suspicion, Writes } from './shared/rule.js';
+import { proof } from './shared/wording.js';
+
+/** Before Leases, leaders were elected in this annotation of a ConfigMap or an Endpoints. */
+const LEADER = 'metadata.annotations["control-plane.alpha.kubernetes.io/leader"]';
+
+export interface Facts {
+  last: AuditEvent;
+  winner: AuditEvent;
+  paths: string[];
+  stopped: boolean;
+  ranOut: boolean;
+}
+
+function isLastUpdate({ cause, last, client, history, resumed }: Episode): boolean {
+  if (cause !== 'stale-version' || last.verb === 'delete' || last.subresource !== '') return false;
+  return !resumed && !isKubernetesComponent(client) && !history.writeAfter(last);
+}
+
+/** A controller whose cache lacks its own last write sends that again, perhaps with a newer time or count in it. */
+function stillWanted({ client, stopped }: Episode, { missing, since }: RefusedChanges) {
+  const own = stopped ? [] : since.filter(({ event }) => sameClient(event.client, client));
+  const written = new Set(own.flatMap(({ changes }) => changes.map(({ key }) => key)));
+  return missing.filter(({ key }) => key !== LEADER && !written.has(key));
+}
+
+/** The object was deleted before a retry was due, or the write was one step of a deletion that went through. */
+function wentAway({ history, last, stopped }: Episode, { base }: RefusedChanges): boolean {
+  if (base.body?.terminating) return history.goneAfter(last) !== undefined;
+  const inTime = ({ start }: AuditEvent) => start > base.start && start - last.end <= NEXT_STEPS;
+  return !stopped && history.events.some((event) => deletedObject(event) && inTime(event));
+}
+
+/** A new version shows a new read, even from a cache. A read after the last try may have found nothing to do. */
+function ranOutOfTries({ streak, last, reaction }: Episode): boolean {
+  const readAgain = streak.some(({ resourceVersion }) => resourceVersion !== last.resourceVersion);
+  return readAgain && isRetried(streak) && !reaction.some((event) => event.verb === 'get' && succeeded(event));
+}
+
+function suspicionOf(episode: Episode): Suspicion<Facts> | undefined {
+  const { history, last, stopped } = episode;
+  const refused = isLastUpdate(episode) && refusedChangesOf(last, history);
+  const changes = refused ? stillWanted(episode, refused) : [];
+  if (!refused || changes.length === 0 || wentAway(episode, refused)) return undefined;
+  const { base, winner } = refused;
+  const ranOut = ranOutOfTries(episode);
+  return {
+    history,
+    writes: episode.streak as Writes,
+    note: 'has a stale version',
+    confidence: stopped ? 'confirmed' : ranOut ? 'likely' : 'possible',
+    outcome: 'lost',
+    restsOn: { silenceAfter: last, nothingSince: base, routine: true },
+    creating: false,
+    atStake: changes.map((change) => ({
+      path: pathOfChange(change),
+      values: [
+        { event: base, field: change.from },
+        { event: last, field: change.to },
+      ],
+    })),
+    proof: [
+      ...proof(base, 'context', 'shows the copy that the client had'),
+      ...proof(winner, 'winner', 'gets in first'),
+      ...proof(episode.reaction.find(succeeded), 'context', 'goes on without the change'),
+    ],
+    facts: { last, winner, paths: changes.map(pathOfChange), stopped, ranOut },
+  };
+}
+
+export const updateAbandoned: Rule<'update-abandoned', Facts> = {
+  id: 'update-abandoned',
+  title: 'An update got a Conflict, and its change was never made',
+  fix: 'On a Conflict, read the object again, make the change on that copy, and send it with the resourceVersion that it came with. Report an error when the tries run out.',
+  advice: {
+    'client-go': ({ retried }) =>
+      retried
+        ? 'This client is client-go: give retry.RetryOnConflict a wait.Backoff with more Steps, or requeue.'
+        : 'This client is client-go: put the Get and the change inside retry.RetryOnConflict, or return the error so that it is queued again.',
+    fabric8: 'This client is fabric8: use edit(), which reads before it writes, and retry that.',
+    kubectl:
+      'kubectl exits 1 on a Conflict, so a script must check. "kubectl patch" sends only the change, which a write to another field does not hinder.',
+  },
+  contended: 'object',
+  headline: 'not updated',
+  needs: { failures: { 'stale-version': { screen: 'not-landed' } }, candidates: [{ kind: 'abandoned' }] },
+  find: (log) => log.episodes.flatMap((episode) => suspicionOf(episode) ?? []),
+  explain: ({ last, winner, paths, stopped, ranOut }, { who, what, times, check }) => ({
+    because: ranOut ? 'it ran out of tries after 409 Conflict' : 'the change was dropped after 409 Conflict',
+    explanation:
+      `${who} tried to change ${listed(paths, 2)} and got 409 Conflict${times}, ` +
+      `because ${shortName(winner.client)}'s ${winner.verb}${winner.subresource && ` of the ${winner.subresource}`} had come first. ` +
+      `It ${ranOut ? 'read the object again between its tries, and then stopped' : `did not send the ${last.verb} again`}. No later state has the change.`,
+    cause: `${what} changed between a client's read and its write, and the client gave the write up.`,
+    caveats: [
+      !stopped && !ranOut && 'A controller that looked again and no longer wanted the change leaves the same trace.',
+    ],
+    now: {
+      text: 'If the change is still wanted, make it again on a fresh copy. First see what others have written since:',
+      command: `${check} -o yaml`,
+    },
+    fix: stopped
+      ? 'Run it again from a fresh copy of the object, and do not go on as if the change had been made.'
+      : ranOut
+        ? 'The Conflicts outlasted the retries. Allow more tries and a longer backoff with jitter, keep the time from read to write short, and report an error when the tries run out.'
+        : undefined,
+  }),
+};
