@@ -1,6 +1,6 @@
 // Made-up logs. Times are in milliseconds, and a request takes 4.
 import { expect, test } from 'vitest';
-import { investigate } from '../src/index.ts';
+import { investigate, render } from '../src/index.ts';
 import { toGkeEntry } from './cluster/gke.js';
 import { analyzeContent, analyzeEvents, fileOf, jsonLines, verdicts } from './support/logs.js';
 import { CONTROLLER, later, request, staleVersion, times } from './support/made-up.js';
@@ -45,7 +45,7 @@ const table = [
   ['the winner made the change', [create(), wins(1000, app(2, NEW)), refused(2000, app(1, NEW))]],
   ['another pod makes it much later', [...dropped({ pod: 'a' }), wins(300_000, app(3, NEW), { pod: 'b' })]],
   ['it lands later', [...dropped(), wins(300_000, app(3, NEW), {})]],
-  ['a later write has no body, and may have made it', [...dropped(), wins(300_000, undefined)]],
+  ['a later write has no body, and may have made it', [...dropped(), request(300_000, 'patch', APP, 200, bob)]],
   ['a cache lacks its own write', [create(), wins(1000, app(2, { image: 'x' }), {}), refused(1020, app(1, NEW))]],
   ['a finalizer is not added', [create(), wins(1000, holding(2, 'b')), refused(2000, holding(1, 'a'))], POSSIBLE],
   ['it is added beside another', [create(), wins(1000, holding(2, 'b', 'a')), refused(2000, holding(1, 'a'))]],
@@ -74,7 +74,9 @@ test.each([
 });
 
 test('it names the field and the winner, and the summary counts the refusal as reported', async () => {
-  const { findings, summary } = await reportAbout(dropped());
+  const report = await reportAbout(dropped());
+  const { findings, summary } = report;
+  expect(await render(report, 'text')).toContain('alice (refused)');
   expect(findings[0].explanation).toMatch(/spec\.image .* bob's update had come first/);
   expect(findings[0].timeline.find(({ role }) => role === 'winner').auditID).toBe(start[1].auditID);
   expect(summary.refusals).toMatchObject([{ total: 1, reported: 1, unresolved: 0 }]);

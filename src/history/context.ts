@@ -1,7 +1,7 @@
 import { clientKey } from '../audit/client.js';
 import { computedOnce, during, groupBy } from '../audit/collections.js';
-import { isServer } from '../audit/components.js';
-import { type AuditEvent, byTime, isAnswered, isWriteVerb } from '../audit/event.js';
+import { isGarbageCollector, isServer } from '../audit/components.js';
+import { type AuditEvent, byTime, isAnswered, isWriteVerb, succeeded } from '../audit/event.js';
 import { collectionKey, namespaceKey, type ObjectRef } from '../audit/object.js';
 import { isQuotaStatus, isRoutineTarget } from '../audit/routine.js';
 import { NEXT_STEPS, SKEW } from '../audit/timing.js';
@@ -15,6 +15,15 @@ function whileHandled(request: AuditEvent): { from: number; to: number } {
   return { from: request.start - slack, to: request.end + slack };
 }
 
+const placeKey = ({ cluster }: ObjectRef, namespace: string, name: string) => `${cluster} ${namespace} ${name}`;
+
+function endedNear(byPlace: Map<string, AuditEvent[]>, name: string, near: ObjectRef, from: number, to: number) {
+  return [...new Set([near.namespace, ''])].flatMap((namespace) => {
+    const events = byPlace.get(placeKey(near, namespace, name)) ?? [];
+    return events.slice(...during(events, from, to, ({ end }) => end));
+  });
+}
+
 /** The requests around a refusal that are not on its object. */
 export class RequestContext {
   readonly #events: readonly AuditEvent[];
@@ -24,7 +33,8 @@ export class RequestContext {
   #quotaConflicts: Map<string, AuditEvent[]> | undefined;
   #byClient: Map<string, AuditEvent[]> | undefined;
   #unanswered: Map<string, AuditEvent[]> | undefined;
-  #byNamespace: Map<string, AuditEvent[]> | undefined;
+  #byName: Map<string, AuditEvent[]> | undefined;
+  #deletes: Map<string, AuditEvent[]> | undefined;
 
   constructor(events: readonly AuditEvent[], window: number) {
     this.#events = events;
@@ -73,18 +83,25 @@ export class RequestContext {
     return steps;
   }
 
-  /** The requests that ended in a stretch of time: those in the object's namespace, then those in none. */
-  requestsNear(object: ObjectRef, from: number, to: number): AuditEvent[] {
-    this.#byNamespace ??= groupBy(
-      this.#events
-        .filter((event) => !event.dryRun && !isRoutineTarget(event))
-        .sort((a, b) => a.end - b.end || byTime(a, b)),
-      (event) => `${event.object.cluster} ${event.object.namespace}`,
+  /** The requests with this name, on any resource, that succeeded in a stretch of time, in the object's namespace or in none. */
+  successesNamed(name: string, near: ObjectRef, from: number, to: number): AuditEvent[] {
+    this.#byName ??= groupBy(this.#successes(), ({ object }) => placeKey(object, object.namespace, object.name));
+    return endedNear(this.#byName, name, near, from, to);
+  }
+
+  /** The same for the deletes and deletecollections of any name, but for the garbage collector's. */
+  deletesNear(near: ObjectRef, from: number, to: number): AuditEvent[] {
+    this.#deletes ??= groupBy(
+      this.#successes().filter(({ verb, client }) => verb.startsWith('delete') && !isGarbageCollector(client)),
+      ({ object }) => placeKey(object, object.namespace, ''),
     );
-    return [...new Set([object.namespace, ''])].flatMap((namespace) => {
-      const events = this.#byNamespace?.get(`${object.cluster} ${namespace}`) ?? [];
-      return events.slice(...during(events, from, to, ({ end }) => end));
-    });
+    return endedNear(this.#deletes, '', near, from, to);
+  }
+
+  #successes(): AuditEvent[] {
+    return this.#events
+      .filter((event) => succeeded(event) && event.subresource === '' && !event.dryRun && !isRoutineTarget(event))
+      .sort((a, b) => a.end - b.end || byTime(a, b));
   }
 
   /** A later write of the client that may be on the same object, and that was received but has no answer logged. */

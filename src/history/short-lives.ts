@@ -1,9 +1,9 @@
 /** An object's last life, where a delete ended it, and what else may account for that delete. */
 import { sameClient } from '../audit/client.js';
 import { isGarbageCollector } from '../audit/components.js';
-import { type AuditEvent, createdObject, deletedObject, succeeded } from '../audit/event.js';
+import { type AuditEvent, createdObject, deletedObject, succeeded, wrote } from '../audit/event.js';
 import { builtInKindOf } from '../audit/kinds.js';
-import { collectionKey, isNamespace, objectKey, sameObject } from '../audit/object.js';
+import { collectionKey, isNamespace, sameObject } from '../audit/object.js';
 import { OWNER_DELETED_WITHIN } from '../audit/timing.js';
 import { metadataOf } from '../records/bodies.js';
 import { fields, list, text } from '../records/json.js';
@@ -24,6 +24,7 @@ export interface EndedLife {
   owners: Owner[];
 }
 
+const isSweep = ({ verb }: AuditEvent) => verb === 'deletecollection';
 const isEviction = (event: AuditEvent) => event.subresource === 'eviction' && succeeded(event);
 
 function ownersIn(events: readonly AuditEvent[]): Owner[] {
@@ -53,35 +54,33 @@ export function hasPrecondition({ content }: AuditEvent): boolean | undefined {
   return Object.values(fields(fields(content.request).preconditions)).some(Boolean);
 }
 
-function mayBeOwnerOf({ create, owners }: EndedLife, { object, verb, client }: AuditEvent): boolean {
-  if (sameObject(object, create.object)) return false;
-  // The collector's other deletes are those of the object's siblings, or follow from a delete by someone else.
-  if (owners.length === 0) return verb.startsWith('delete') && !isNamespace(object) && !isGarbageCollector(client);
-  const kind = builtInKindOf(object);
-  return owners.some((owner) => (kind ?? owner.kind) === owner.kind && (object.name || owner.name) === owner.name);
-}
-
 /** Whether an owner went during this life or was waiting to. Any edit of one may have taken its last finalizer away. */
-function ownerWent(life: EndedLife, context: RequestContext): boolean {
-  const { create, deletion, owners } = life;
-  const writes = context
-    .requestsNear(create.object, create.start - OWNER_DELETED_WITHIN, deletion.end)
-    .filter((event) => succeeded(event) && event.subresource === '' && /^(update|patch|delete)/.test(event.verb))
-    .filter((event) => !createdObject(event) && mayBeOwnerOf(life, event));
-  if (writes.some(({ end }) => end >= create.start - CACHE_LAG)) return true;
-  const dying = new Map(writes.flatMap(({ object, body }) => (body?.terminating ? [[objectKey(object), body]] : [])));
-  return owners.length > 0 && [...dying.values()].some(({ finalizers }) => finalizers);
+function ownerWent({ create, deletion, owners }: EndedLife, context: RequestContext): boolean {
+  const { object } = create;
+  const since = create.start - CACHE_LAG;
+  // The collector's other deletes are those of the object's siblings, or follow from a delete by someone else.
+  if (owners.length === 0)
+    return context
+      .deletesNear(object, since, deletion.end)
+      .some((event) => !sameObject(event.object, object) && !isNamespace(event.object));
+  return owners.some(({ kind, name }) => {
+    const isOwner = (event: AuditEvent) =>
+      !sameObject(event.object, object) && (builtInKindOf(event.object) ?? kind) === kind;
+    const sweeps = context.successesNamed('', object, since, deletion.end).filter(isSweep);
+    const writes = context
+      .successesNamed(name, object, create.start - OWNER_DELETED_WITHIN, deletion.end)
+      .filter((event) => (deletedObject(event) || (wrote(event) && !createdObject(event))) && isOwner(event));
+    const dying = writes.findLast(({ body }) => body?.terminating);
+    return sweeps.some(isOwner) || writes.some(({ end }) => end >= since) || dying?.body?.finalizers === true;
+  });
 }
 
 /** Whether the deleter listed the object, or a deletecollection had asked for its removal. */
 function wasMeant({ create, deletion }: EndedLife, context: RequestContext): boolean {
   return context
-    .requestsNear(create.object, create.start, deletion.end)
-    .filter((event) => succeeded(event) && collectionKey(event.object) === collectionKey(create.object))
-    .some(
-      ({ verb, client, object }) =>
-        object.name === '' && (verb === 'deletecollection' || (verb === 'list' && sameClient(client, deletion.client))),
-    );
+    .successesNamed('', create.object, create.start, deletion.end)
+    .filter(({ object }) => collectionKey(object) === collectionKey(create.object))
+    .some((event) => isSweep(event) || (event.verb === 'list' && sameClient(event.client, deletion.client)));
 }
 
 /** Whether a request on another object shows that the delete was meant for this life. */

@@ -102,7 +102,7 @@ export const staleDelete: Rule<'stale-delete', Facts> = {
         : undefined,
   },
   contended: 'object',
-  headline: 'deleted as soon as it was made',
+  headline: 'deleted straight after creation',
   needs: { candidates: [SHORT_LIVED] },
   find: (log) => log.histories.flatMap((history) => suspicionOf(history) ?? []),
   explain(facts, { what, check }) {

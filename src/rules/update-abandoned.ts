@@ -63,10 +63,7 @@ function suspicionOf(episode: Episode): Suspicion<Facts> | undefined {
     creating: false,
     atStake: changes.map((change) => ({
       path: pathOfChange(change),
-      values: [
-        { event: base, field: change.from },
-        { event: last, field: change.to },
-      ],
+      values: [{ event: last, field: change.to }],
     })),
     proof: [
       ...proof(base, 'context', 'shows the copy that the client had'),
@@ -88,10 +85,10 @@ export const updateAbandoned: Rule<'update-abandoned', Facts> = {
         : 'This client is client-go: put the Get and the change inside retry.RetryOnConflict, or return the error so that it is queued again.',
     fabric8: 'This client is fabric8: use edit(), which reads before it writes, and retry that.',
     kubectl:
-      'kubectl exits 1 on a Conflict, so a script must check. "kubectl patch" sends only the change, which a write to another field does not hinder.',
+      'kubectl exits 1 on a Conflict, so a script must check that, and start again from a fresh "kubectl get -o yaml" with its resourceVersion.',
   },
   contended: 'object',
-  headline: 'not updated',
+  headline: 'left without an update',
   needs: { failures: { 'stale-version': { screen: 'not-landed' } }, candidates: [{ kind: 'abandoned' }] },
   find: (log) => log.episodes.flatMap((episode) => suspicionOf(episode) ?? []),
   explain: ({ last, winner, paths, stopped, ranOut }, { who, what, times, check }) => ({
@@ -109,7 +106,7 @@ export const updateAbandoned: Rule<'update-abandoned', Facts> = {
       command: `${check} -o yaml`,
     },
     fix: stopped
-      ? 'Run it again from a fresh copy of the object, and do not go on as if the change had been made.'
+      ? 'Run it again when it fails with a Conflict, and do not go on as if the change had been made.'
       : ranOut
         ? 'The Conflicts outlasted the retries. Allow more tries and a longer backoff with jitter, keep the time from read to write short, and report an error when the tries run out.'
         : undefined,

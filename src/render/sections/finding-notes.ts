@@ -45,8 +45,20 @@ function fieldNote({ clock }: RenderContext, { path, values }: FieldHistory, mos
   return note('Field', `${path}: ${settings.join(', then ')}${rest}`);
 }
 
+/** A refused write only tried to set its value. */
+function markingRefused({ fields = [], timeline }: Finding): FieldHistory[] {
+  const refused = new Set(timeline.filter(({ role }) => role === 'refusal').map(({ auditID }) => auditID));
+  return fields.map(({ path, values }) => ({
+    path,
+    values: values.map((one) =>
+      refused.has(one.auditID) ? { ...one, client: { ...one.client, label: `${one.client.label} (refused)` } } : one,
+    ),
+  }));
+}
+
 /** Who set each field: a table or, given `mostValues`, one line with that many values. */
-export function fieldBlocks(context: RenderContext, { fields = [] }: Finding, mostValues?: number): Blocks {
+export function fieldBlocks(context: RenderContext, finding: Finding, mostValues?: number): Blocks {
+  const fields = markingRefused(finding);
   const hasLetters = fields.some(({ values }) => values.some(({ value }) => /^[A-Z]{1,2}$/.test(value ?? '')));
   return [
     list(context, fields, 10, 'field', (field) =>

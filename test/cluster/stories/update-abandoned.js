@@ -1,4 +1,4 @@
-import { kubectl, replace } from '../clients/kubectl.js';
+import { editFreshCopy, replace } from '../clients/kubectl.js';
 import { deployment, withMetadata } from '../clients/manifests.js';
 import { ALICE } from '../control-plane/credentials.js';
 import { sleep } from '../waiting.js';
@@ -54,9 +54,8 @@ const faults = [
     const { refused } = await shell.run(replace(restarted(await overtaken())), { failing: /has been modified/ });
     return [
       abandoned(object, 'error', refused),
-      followUp(object, /kubectl patch/, async () => {
-        const patch = JSON.stringify({ metadata: { annotations: RESTART } });
-        await shell.run(kubectl('patch', `--namespace=${object.metadata.namespace}`, 'deploy/billing', '-p', patch));
+      followUp(object, /a fresh "kubectl get -o yaml"/, async () => {
+        await editFreshCopy(shell, object, restarted);
         await scene.assert(
           object,
           ({ metadata, spec }) => spec.replicas === 2 && 'example.com/restart' in metadata.annotations,
