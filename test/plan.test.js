@@ -8,6 +8,7 @@ import { fileOf, jsonLines } from './support/logs.js';
 import {
   alreadyExists,
   beingDeleted,
+  COLLECTOR,
   CONTROLLER,
   holding,
   KUBECTL,
@@ -70,8 +71,29 @@ const MOVES = [
   times(2, (n) => ['create', n ? quotaConflict : 201]),
   times(4, (n) => (n % 2 ? ['create', n > 1 ? 201 : quotaConflict] : ['patch', notFound])),
 ];
+const carol = { user: 'carol' };
+const withBodies = (mode, version) => ({ request: body(mode, version), response: body(mode, version) });
+const OWNED = { request: { metadata: { ownerReferences: [{ kind: 'Secret', name: 'y' }] } } };
+/** Moves in which a second client takes part. The third item of a request overrides the move's client and bodies. */
+const RACES = [
+  [
+    ['patch', 200, withBodies('old', 7)],
+    ['patch', 200, { ...carol, ...withBodies('old', 1000) }],
+    ['update', staleVersion, { request: body('new', 7) }],
+  ],
+  ...[{}, OWNED].map((bodies) => [
+    ['create', 201, bodies],
+    ['delete', 200, COLLECTOR],
+  ]),
+  [
+    ['delete', 200],
+    ['delete', notFound, carol],
+    ['create', 201],
+    ['delete', 200, { ...carol, request: { kind: 'DeleteOptions' } }],
+  ],
+];
 const move = fc.record({
-  requests: fc.constantFrom(...MOVES),
+  requests: fc.constantFrom(...MOVES, ...RACES, ...RACES),
   target: fc.constantFrom(SECRET, SECRET, 'secrets/a/y', 'secrets/b/x', 'things.example.com/a/x', 'namespaces//a'),
   status: fc.constantFrom(false, false, false, true),
   client: fc.constantFrom({}, {}, { user: 'bob' }, { agent: KUBECTL }, CONTROLLER),
@@ -105,6 +127,7 @@ function logOf(moves) {
           ...(extra === 'bodies' && verb !== 'get' && { request: state, response: answer < 300 ? state : undefined }),
           ...(extra === 'dry run' && { query: '?dryRun=All' }),
           ...(onPort && answer === 201 && holding(30080)),
+          ...own,
         },
       );
       const received = { ...event, stage: 'RequestReceived', responseStatus: undefined, responseObject: undefined };
@@ -145,6 +168,7 @@ test.each([
   );
   expect(rules.size).toBeGreaterThan(5);
   expect([...rules]).toEqual(expect.arrayContaining(['create-too-early', 'exists-masked-by-quota']));
+  expect([...rules]).toEqual(expect.arrayContaining(['update-abandoned', 'stale-delete']));
 });
 
 describe('a refusal is only counted', () => {

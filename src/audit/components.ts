@@ -27,18 +27,22 @@ export function isKubernetesComponent(client: Client): boolean {
   return COMPONENTS.some(({ user, agent }) => user.test(client.user) && agent.test(client.userAgent));
 }
 
+/** The second is the garbage collector's user where controllers have no service accounts of their own. */
+export const COLLECTOR_USERS = [
+  'system:serviceaccount:kube-system:generic-garbage-collector',
+  'system:kube-controller-manager',
+];
+
+export function isGarbageCollector(client: Client): boolean {
+  const { user, userAgent } = client;
+  const named = [user, userAgent].some((text) => text.endsWith('generic-garbage-collector'));
+  return named && COLLECTOR_USERS.includes(user) && isKubernetesComponent(client);
+}
+
 export function isComponentUser(name: string): boolean {
   return COMPONENTS.some(({ user }) => user.test(name));
 }
 
 export function isServer({ user }: Pick<Client, 'user'>): boolean {
   return SERVER_USERS.includes(user);
-}
-
-/** It has an account of its own, or else shows in the controller manager's user agent. */
-export function isGarbageCollector(client: Client): boolean {
-  return (
-    isKubernetesComponent(client) &&
-    [client.user, client.userAgent].some((name) => name.endsWith('generic-garbage-collector'))
-  );
 }

@@ -9,5 +9,7 @@ export const RACE_WINDOW = 5 * SECOND;
 export const NEXT_STEPS = 10 * SECOND;
 /** A write may have raced with something that it needed, if that was made this long before it or after it. */
 export const NEEDED = { before: 5 * SECOND, after: MINUTE };
+/** An owner whose deletion began longer ago than this is not looked for. */
+export const OWNER_DELETED_WITHIN = MINUTE;
 /** The server ends any request but a watch by then. */
 export const LONGEST_REQUEST = MINUTE;

@@ -17,6 +17,7 @@ const KEPT_IN_METADATA = ['name', 'generateName', 'resourceVersion', 'generation
 const SERVICE_PORTS = new Set(['nodePort', 'healthCheckNodePort']);
 
 const MOST_OUTLINED = 200;
+const MOST_REFUSED = 20;
 
 type Mask = (value: unknown, key: string) => unknown;
 
@@ -41,7 +42,7 @@ function pruned(values: unknown[], complete: boolean[], mask: Mask): unknown[] {
  * reads of the clients at fault. Of too long a stretch, each request of the proof is kept with the write before it.
  */
 function stretchAround({ writes, proof = [], history }: Suspicion): AuditEvent[] {
-  const proving = proof.map(({ event }) => event);
+  const proving = [...proof.map(({ event }) => event), ...(writes[0].failure ? writes.slice(-MOST_REFUSED) : [])];
   const [shown, atFault] = [new Set([...writes, ...proving]), new Set(writes.map(({ client }) => clientKey(client)))];
   const events = history.events.filter(
     (event) => shown.has(event) || changesState(event.verb) || atFault.has(clientKey(event.client)),
@@ -108,7 +109,7 @@ export function outlinesAround(suspicion: Suspicion, paths: readonly string[]): 
         ownerReferences &&
         list(ownerReferences)
           .map(fields)
-          .map(({ name, uid }) => ({ name, uid: mask(uid, '') })),
+          .map(({ kind, name, uid }) => ({ kind, name, uid: mask(uid, '') })),
     };
     return {
       ...parts,
@@ -119,8 +120,9 @@ export function outlinesAround(suspicion: Suspicion, paths: readonly string[]): 
     };
   };
   const bodies = events.flatMap(({ content }) => [content?.request, content?.response]);
-  const complete = events.flatMap(({ subresource, code, content }) => [
-    false,
+  const complete = events.flatMap(({ verb, subresource, code, content }) => [
+    // A refused update has no response to show what it would have removed.
+    verb === 'update' && subresource === '' && code === 409 && isFields(content?.request),
     subresource !== 'scale' && code < 300 && isFields(content?.response) && content.response.kind !== 'Status',
   ]);
   const outlines = pruned(bodies, complete, mask).map((outline, at) => withMetadata(bodies[at], outline));

@@ -12,9 +12,11 @@ import { portPatch, portReleaseStories, portTeardown } from './port-release.js';
 import { jumpPod, portTakenStories } from './port-taken.js';
 import { pluginQuota, quotaStories } from './quota.js';
 import { routineStories } from './routines.js';
+import { staleDeleteStories } from './stale-delete.js';
 import { timeoutStories } from './timeout-then-exists.js';
 import { tooEarlyStories } from './too-early.js';
 import { updateStories } from './update.js';
+import { updateAbandonedStories } from './update-abandoned.js';
 import { writeFightStories } from './write-fight.js';
 import { writeToTerminatingStories } from './write-to-terminating.js';
 
@@ -36,6 +38,7 @@ export const refusalStories = [
   ...ownObjectStories,
   ...createRaceStories,
   ...updateStories,
+  ...updateAbandonedStories,
   deleteCollection,
 ];
 
@@ -47,6 +50,7 @@ export const successStories = [
   ...lostUpdateStories,
   ...writeToTerminatingStories,
   ...routineStories,
+  ...staleDeleteStories,
   failedCreates,
 ];
 
