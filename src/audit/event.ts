@@ -56,6 +56,16 @@ export interface Content {
   response: unknown;
 }
 
+/** One of the entries that Cloud Logging split a large one into, with its share of the bodies. */
+export interface Piece extends Content {
+  uid: string;
+  index: number;
+  /** Undefined where the export left it out. */
+  total: number | undefined;
+  /** The event of the whole entry, if these are its bodies. */
+  eventWith(bodies: Content): AuditEvent;
+}
+
 /** One request, with only the fields that rules use. Times are microseconds since the epoch. */
 export interface AuditEvent {
   auditID: string;
@@ -77,6 +87,8 @@ export interface AuditEvent {
   body: BodyFacts | undefined;
   source: Source;
   content?: Content | undefined;
+  /** Present only until the pieces are joined, which they are before any rule sees them. */
+  piece?: Piece;
   /** In a slice of a log: the file that the record first stood in. */
   firstFile?: string;
 }

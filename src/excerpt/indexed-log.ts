@@ -14,6 +14,7 @@ import type { FileSet } from '../read/files/file-set.js';
 import { joinFacts } from '../read/files/join-facts.js';
 import type { FileRead } from '../read/files/read.js';
 import type { RecordFacts } from '../read/files/surveyor.js';
+import { withEntriesJoined } from '../records/split-entries.js';
 import type { AuditLog, Batch, Excerpt } from './excerpt.js';
 import { mentioning, rowsFor } from './look-up.js';
 import { holderRows } from './port-holders.js';
@@ -58,14 +59,14 @@ export class IndexedLog implements AuditLog {
   async #load(rows: readonly number[]): Promise<AuditEvent[]> {
     const events: AuditEvent[] = [];
     await this.#loader.load(rows, {}, (event) => events.push(this.#intern(event)));
-    return events;
+    return withEntriesJoined(events);
   }
 
   async *#batches(sieve: Sieve): AsyncIterable<Batch> {
     for await (const { of, rows } of sieve) {
       const events: AuditEvent[] = [];
       await this.#loader.load(rows, { content: true }, (event) => events.push(event));
-      yield { of, events };
+      yield { of, events: withEntriesJoined(events) };
     }
   }
 
@@ -136,6 +137,6 @@ export class IndexedLog implements AuditLog {
     await this.#loader.load(rows, { content, mayMatter }, (event, row) => {
       if (holders.has(row) || wanted(event)) events.push(this.#intern(event));
     });
-    return events;
+    return withEntriesJoined(events);
   }
 }

@@ -2,6 +2,7 @@
 import type { AuditEvent } from '../audit/event.js';
 import { RecordReader } from '../read/files/record-reader.js';
 import type { AuditRecord } from '../records/record.js';
+import { withEntriesJoined } from '../records/split-entries.js';
 import { type DateOrder, TimestampReader } from '../records/timestamps.js';
 
 export interface Parcel {
@@ -44,5 +45,5 @@ export function eventsIn({ bytes, lengths, dateOrder }: Parcel): AuditEvent[] | 
     for (const { event } of records) events.push(event);
     start += length;
   }
-  return events;
+  return withEntriesJoined(events);
 }

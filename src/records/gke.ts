@@ -1,4 +1,4 @@
-import type { AuditEvent } from '../audit/event.js';
+import type { AuditEvent, Content, Piece } from '../audit/event.js';
 import { classifyFailure, type FailedStatus } from '../audit/failure.js';
 import { inCluster, isService, type ObjectRef } from '../audit/object.js';
 import { bodyFacts, isBody, isDryRunDelete, metadataOf, sentVersion } from './bodies.js';
@@ -73,14 +73,32 @@ export function readGke(entry: Fields, around: Surroundings): AuditRecord | Unus
   const time = around.timestamps.read(entry.timestamp);
   if (time === undefined) return NO_TIME;
   const payload = fields(entry.protoPayload);
+  const bodies = { request: payload.request, response: payload.response };
+  const record = recordOf(entry, bodies, time, around.content);
+  const place = placeInSplit(entry);
+  if (place)
+    record.event.piece = { ...place, ...bodies, eventWith: (all) => recordOf(entry, all, time, around.content).event };
+  return record;
+}
+
+/** A table may lack the column `split`, but a piece's insertId also ends in a dot and its index. */
+function placeInSplit(entry: Fields): Pick<Piece, 'uid' | 'index' | 'total'> | undefined {
+  const { uid, index, totalSplits } = fields(entry.split);
+  if (text(uid)) return { uid: text(uid), index: integer(index), total: integer(totalSplits) || undefined };
+  const [, original, number] = /^(.+)\.(\d{1,3})$/.exec(text(entry.insertId)) ?? [];
+  return original ? { uid: original, index: Number(number), total: undefined } : undefined;
+}
+
+function recordOf(entry: Fields, bodies: Content, time: number, content: boolean | undefined): AuditRecord {
+  const payload = fields(entry.protoPayload);
   const labels = fields(fields(entry.resource).labels);
   const cluster = gkeCluster(text(labels.project_id), text(labels.location), text(labels.cluster_name));
   const verb = verbOf(text(payload.methodName));
   const target = parseResourceName(text(payload.resourceName));
   const { subresource } = target;
   const object = inCluster(cluster, target.object);
-  const { request } = payload;
-  const response = fields(payload.response);
+  const { request } = bodies;
+  const response = fields(bodies.response);
   if (object.name === '' && isService(object)) object.name = text(metadataOf(response).name);
   const failed = failedStatus(fields(payload.status), response);
   const event: AuditEvent = {
@@ -106,6 +124,6 @@ export function readGke(entry: Fields, around: Surroundings): AuditRecord | Unus
     event.body ??= {};
     event.body.patched = Object.keys(response).length > 0 ? 'live' : 'unseen';
   }
-  if (around.content) event.content = { request, response: payload.response };
-  return { dialect: 'GKE', cluster, time, event, hasRequest: isBody(request), hasResponse: isBody(payload.response) };
+  if (content) event.content = bodies;
+  return { dialect: 'GKE', cluster, time, event, hasRequest: isBody(request), hasResponse: isBody(bodies.response) };
 }

@@ -5,6 +5,7 @@ import { FileSet } from '../../src/read/files/file-set.ts';
 import { readFile, readMember } from '../../src/read/files/read.ts';
 import { RecordReader } from '../../src/read/files/record-reader.ts';
 import { Surveyor } from '../../src/read/files/surveyor.ts';
+import { withEntriesJoined } from '../../src/records/split-entries.ts';
 
 /** Every record with its bodies, and what its files say besides. */
 export async function readRecords(path) {
@@ -27,7 +28,7 @@ export async function readRecords(path) {
 function excerptOf({ records, provenance }) {
   const surveyor = new Surveyor();
   for (const record of records) surveyor.add(record);
-  const all = records.map(({ event }) => event);
+  const all = withEntriesJoined(records.map(({ event }) => event));
   const events = all.filter(({ code }) => code !== 0);
   const writes = events.filter(({ dryRun, subresource }) => !dryRun && !subresource);
   return {
