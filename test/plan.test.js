@@ -25,6 +25,7 @@ import { reportThroughSql, verdictOf } from './support/sql.js';
 
 const SECRET = 'secrets/a/x';
 const noMessage = { code: 409, reason: 'Conflict' };
+const FLUX = 'kustomize-controller/v0.0.0 (linux/amd64) kubernetes/$Format';
 const timeout = refusal(504, 'Timeout', 'too slow');
 const full = refusal(403, 'Forbidden', 'exceeded quota: limits');
 const body = (mode, version) => ({ metadata: { resourceVersion: String(version) }, data: { mode } });
@@ -46,15 +47,37 @@ const MOVES = [
   times(6, () => ['get', notFound]),
   times(2, (n) => ['create', n ? quotaConflict : 201]),
   times(4, (n) => (n % 2 ? ['create', n > 1 ? 201 : quotaConflict] : ['patch', notFound])),
+  times(2, (n) => ['update', n ? 200 : quotaConflict]),
+  // A new pod's retry, and a repair by hand.
+  times(2, (n) => ['patch', n ? 200 : quotaConflict, { pod: `job-${n + 1}` }, n * 15_000]),
+  times(2, (n) => ['create', n ? 201 : quotaConflict, n ? { user: 'oncall' } : {}, n * 200_000]),
 ];
 const move = fc.record({
   requests: fc.constantFrom(...MOVES),
   target: fc.constantFrom(SECRET, SECRET, 'secrets/a/y', 'secrets/b/x', 'things.example.com/a/x', 'namespaces//a'),
   status: fc.constantFrom(false, false, false, true),
-  client: fc.constantFrom({}, {}, { user: 'bob' }, { agent: KUBECTL }, CONTROLLER),
+  client: fc.constantFrom(
+    {},
+    {},
+    { user: 'bob' },
+    { agent: KUBECTL },
+    CONTROLLER,
+    { pod: 'job-1' },
+    { pod: 'job-2' },
+    { agent: FLUX },
+  ),
   pause: fc.constantFrom(1, 20, 900, 4000, 8000, 100_000),
-  pace: fc.constantFrom(2, 30, 2500),
-  extra: fc.constantFrom(...times(6, () => 'none'), 'bodies', 'bodies', 'dry run', 'twice', 'unanswered', 'port'),
+  pace: fc.constantFrom(2, 30, 2500, 60_000),
+  extra: fc.constantFrom(
+    ...times(6, () => 'none'),
+    'bodies',
+    'bodies',
+    'dry run',
+    'twice',
+    'unanswered',
+    'port',
+    'skew',
+  ),
 });
 
 function logOf(moves) {
@@ -62,12 +85,13 @@ function logOf(moves) {
   let version = 0;
   const events = moves.flatMap(({ requests, target, status, client, pause, pace, extra }) => {
     at += pause;
-    return requests.flatMap(([verb, answer]) => {
-      at += pace;
+    return requests.flatMap(([verb, answer, sender, delay = 0]) => {
+      at += pace + delay;
       const onPort = extra === 'port' && verb === 'create';
       const state = body(client.user ?? 'alice', ++version);
       const event = request(
-        at,
+        // A server whose clock is behind answers the successes.
+        extra === 'skew' && answer < 300 ? at - 100 : at,
         verb,
         onPort
           ? `services/a/${target.at(-1)}`
@@ -77,6 +101,7 @@ function logOf(moves) {
         onPort && answer !== 201 ? portTaken(30080) : answer,
         {
           ...client,
+          ...sender,
           version: '7',
           ...(extra === 'bodies' && verb !== 'get' && { request: state, response: answer < 300 ? state : undefined }),
           ...(extra === 'dry run' && { query: '?dryRun=All' }),

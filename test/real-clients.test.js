@@ -32,7 +32,7 @@ test.each([
   [`oc/4.17.0 ${GO}`, 'kubectl', true],
   [`ocs-operator/v0.0.0 ${GO}`, 'client-go', false],
   [`kubectl-argo-rollouts/v0.0.0 ${GO}`, 'client-go', false],
-  [`helm-controller/v0.0.0 ${GO}`, 'client-go', false],
+  [`helm-controller/v0.0.0 ${GO}`, 'flux', false],
   ['Helm/3.19.0', 'helm', true],
   [tofu.agent, 'terraform', true],
   [`terraform-provider-kubernetes_v2.38.0_x5/v0.0.0 ${GO}`, 'terraform', true],

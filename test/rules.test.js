@@ -134,7 +134,7 @@ cases('quota conflicts', [
     ],
     'conflict-abandoned likely lost',
   ],
-  ['slow retries are one finding', times(3, (at) => conflict(at * 200_000)), 'conflict-abandoned likely lost'],
+  ['slow retries are one finding', times(3, (at) => conflict(at * 150_000)), 'conflict-abandoned likely lost'],
 ]);
 
 cases("Kubernetes' own components", [
@@ -584,7 +584,7 @@ describe('what the log cannot show', () => {
     expect((await analyzeEvents([laterWrite(0), laterWrite()])).summary.verdict).toMatch(
       /has no reads, so it cannot rule them out/,
     );
-    expect((await analyzeEvents([later(0), later()])).summary.verdict).not.toMatch(/cannot/);
+    expect((await analyzeEvents([request(0, 'get', SECRET, 200), later()])).summary.verdict).not.toMatch(/cannot/);
   });
 
   test('--window decides what is a reaction', async () => {

@@ -15,9 +15,11 @@ export const GAP_KINDS = [
   'silence',
   'stream-ends',
   'stream-starts',
-  /** A query left out the successes, or whole verbs. */
+  /** A query left out the successes, whole verbs, every write, or all users but one. */
   'failures-only',
   'verbs',
+  'reads-only',
+  'one-user',
 ] as const;
 
 /** Something that a log plainly lacks, and what can still be told of the requests that it may have held. */

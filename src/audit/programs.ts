@@ -1,3 +1,4 @@
+import { MINUTE, SECOND } from '../text/time.js';
 import type { Client } from './client.js';
 
 export interface Program {
@@ -6,6 +7,10 @@ export interface Program {
   agent: RegExp;
   /** It ends its run on a refused write, so a later request under the same identity belongs to another run. */
   stopsOnError?: true;
+  /** The name of a finished product, whose users cannot change its code. */
+  packaged?: string;
+  /** It sends a refused write again by itself: after `wait`, then after pauses that grow by this factor. */
+  retries?: { wait: number; growth: number; times: number };
 }
 
 /**
@@ -29,12 +34,28 @@ export const PROGRAMS = [
   { id: 'kopf', agent: /^kopf\// },
   { id: 'kr8s', agent: /^kr8s\// },
   // fixtures/real-node.
-  { id: 'node', agent: /^node-fetch\b/ },
+  { id: 'node', agent: /^(node-fetch\b|kubernetes-client-javascript\/)/ },
   // Config.java in fabric8io/kubernetes-client.
   { id: 'fabric8', agent: /^fabric8-kubernetes-client/ },
-  // DefaultKubernetesUserAgent in kubernetes/client-go, which the next two send under the names of their binaries.
-  { id: 'pulumi', agent: /^pulumi-resource-kubernetes(\.exe)?\// },
-  { id: 'argo-workflows', agent: /^workflow-controller\// },
+  // The defaults of kubernetes-client/java and of GitLab's Kubernetes executor.
+  { id: 'java', agent: /^Kubernetes Java Client\// },
+  { id: 'gitlab-runner', agent: /^gitlab-runner[ /]/, packaged: 'GitLab Runner' },
+  // DefaultKubernetesUserAgent in kubernetes/client-go, which the next four can send under the names of their binaries.
+  { id: 'pulumi', agent: /^pulumi-(resource-)?kubernetes(\.exe)?\//, packaged: 'Pulumi' },
+  { id: 'argo-workflows', agent: /^workflow-controller\//, packaged: 'Argo Workflows' },
+  {
+    id: 'argo-cd',
+    agent: /^argocd-application-controller\//,
+    packaged: 'Argo CD',
+    retries: { wait: 5 * SECOND, growth: 2, times: 5 },
+  },
+  // Its interval is the user's choice, and seldom longer than this.
+  {
+    id: 'flux',
+    agent: /^(kustomize|helm)-controller\//,
+    packaged: 'Flux',
+    retries: { wait: 60 * MINUTE, growth: 1, times: Infinity },
+  },
   { id: 'client-go', agent: /\) kubernetes\// },
 ] as const satisfies readonly Program[];
 
@@ -55,6 +76,10 @@ export function programOf(client: Client): ProgramID | undefined {
 export function stopsOnError(client: Client): boolean {
   return rowOf(client)?.stopsOnError === true;
 }
+
+export const packagedName = (client: Client) => rowOf(client)?.packaged;
+
+export const retriesOf = (client: Client) => rowOf(client)?.retries;
 
 /** Whether the version in the user agent is older than this one. Undefined where it has none. */
 export function isOlderThan({ userAgent }: Client, version: readonly number[]): boolean | undefined {

@@ -45,6 +45,8 @@ export interface Logged {
   /** Whether any success has its request's body, and its response's. */
   requests: boolean;
   responses: boolean;
+  /** Whether any success lacks its response's body. */
+  bare: boolean;
 }
 
 /** Refusals that are only counted. */

@@ -1,5 +1,6 @@
 /** What a log can show: when each stream has records, and which verbs, outcomes and bodies are logged. */
 import { computedOnce, groupBy } from '../audit/collections.js';
+import { isComponentUser } from '../audit/components.js';
 import { type AuditEvent, compareText } from '../audit/event.js';
 import type { Gap } from '../audit/gap.js';
 import type { ObjectRef } from '../audit/object.js';
@@ -45,9 +46,20 @@ function leftOutByQuery(cluster: string | undefined, { logged, streams, earliest
   if (succeeded.size === 0)
     return [{ kind: 'failures-only', reason: 'the log holds only requests that failed', ...whole }];
   if (!long) return [];
+  if (logged.every(({ verb }) => READS.includes(verb)))
+    return [{ kind: 'reads-only', reason: 'the log holds no create, update, patch or delete of an object', ...whole }];
   return succeeded.has('create')
     ? [{ kind: 'verbs', reason: 'the log holds no update or patch that succeeded', ...whole }]
     : [{ kind: 'failures-only', reason: 'the log holds no write that succeeded', ...whole }];
+}
+
+/** Kubernetes itself sends requests all the time. An evidence file does not list its log's users. */
+function otherUsersLeftOut({ users, slices }: Survey, cluster: string | undefined, extent: Extent): Gap[] {
+  const [user, another] = users;
+  if (!user || another !== undefined || isComponentUser(user) || slices.some(({ rows }) => rows === 0)) return [];
+  const source = { file: extent.streams[0]?.files[0]?.file ?? '', line: 1 };
+  const reason = 'every request is from one user, so the counts leave out what others sent';
+  return [{ kind: 'one-user', reason, source, cluster, from: extent.earliest, to: extent.latest }];
 }
 
 export class Coverage {
@@ -55,6 +67,8 @@ export class Coverage {
   readonly extents = new Map<string | undefined, Extent>();
   /** Every stretch and every kind of record that is plainly missing. */
   readonly gaps: Gap[];
+  /** Present where the log holds one user's requests alone. It hides none of that user's own. */
+  readonly otherUsersGap: Gap | undefined;
   readonly #gapsByName: Map<string | undefined, Gap[]>;
   readonly #earlyEnds = new Map<string, Gap | undefined>();
   readonly #reads = new Map<string, boolean>();
@@ -81,7 +95,7 @@ export class Coverage {
       this.extents.set(cluster, extent);
       const span = { from: extent.earliest, to: extent.latest };
       const described = slices.some((slice) => slice.activity.length === 0 && slice.earliest <= slice.latest);
-      if (!described) inferred.push(...leftOutByQuery(cluster, extent));
+      if (!described) inferred.push(...leftOutByQuery(cluster, extent), ...otherUsersLeftOut(survey, cluster, extent));
       for (const stream of streams) {
         inferred.push(...gapsIn(stream, span));
         const end = earlyEndOf(stream, span);
@@ -93,7 +107,11 @@ export class Coverage {
       gaps.map((gap) => (gap.source.file ? gap : { ...gap, cluster, source: { file, line } })),
     );
     this.gaps = [...survey.gaps, ...carried, ...inferred];
-    this.#gapsByName = groupBy(this.gaps, (gap) => gap.name);
+    this.otherUsersGap = this.gaps.find(({ kind }) => kind === 'one-user');
+    this.#gapsByName = groupBy(
+      this.gaps.filter(({ kind }) => kind !== 'one-user'),
+      (gap) => gap.name,
+    );
   }
 
   /** Nobody need have got an object of this resource, if gets of others are logged and so are its own lists or watches. */

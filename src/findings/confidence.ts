@@ -1,29 +1,32 @@
 /** The one place that decides how much of a suspicion the log can carry. */
 import { mayBeShared } from '../audit/client.js';
+import { during } from '../audit/collections.js';
 import { type AuditEvent, compareText } from '../audit/event.js';
 import type { Gap } from '../audit/gap.js';
 import { stopsOnError } from '../audit/programs.js';
 import type { Coverage } from '../coverage/log-coverage.js';
 import type { RequestContext } from '../history/context.js';
+import { startOf } from '../history/order.js';
+import { overdueAfter, SLOW_RETRY } from '../history/retry.js';
 import type { Confidence, Outcome, Severity, Suspicion } from '../rules/shared/rule.js';
 import { SECOND } from '../text/time.js';
 
 /** With less log than this after a client's last step, its silence proves nothing. */
 export const SILENCE_NEEDED = 10 * SECOND;
-/** A few clients wait this long to retry. kopf takes a minute. */
-const SLOW_RETRY = 90 * SECOND;
 
 export const OUTCOMES: readonly Outcome[] = ['lost', 'exists', 'unknown', 'recovered'];
 export const CONFIDENCES: readonly Confidence[] = ['confirmed', 'likely', 'possible'];
 
-/** Why a finding is less sure. With the first three, a successful write may be missing. `later-gap` only adds a caveat. */
+/** Why a finding is less sure. With the first four, a successful write may be missing. The last two only add a caveat. */
 export type Doubt =
   | { kind: 'log-ends' }
+  | { kind: 'not-due'; wait: number }
   | { kind: 'gap'; gap: Gap }
   | { kind: 'unanswered'; request: AuditEvent }
   | { kind: 'no-reads' }
   | { kind: 'shared-identity' }
-  | { kind: 'later-gap'; gap: Gap };
+  | { kind: 'later-gap'; gap: Gap }
+  | { kind: 'one-user' };
 
 export interface Certainty {
   confidence: Confidence;
@@ -52,6 +55,16 @@ export function byStrength(a: Certainty, b: Certainty): number {
   );
 }
 
+/** How long the client may wait before a try that could succeed. */
+function waitOf({ history, restsOn }: Suspicion, first: AuditEvent, last: AuditEvent): number {
+  if (restsOn.loop || !last.failure) return 0;
+  const own = history.requestsBy(last.client);
+  const tries = own
+    .slice(...during(own, first.start, last.start, startOf))
+    .filter(({ verb, failure }) => verb === last.verb && failure?.cause === last.failure?.cause);
+  return overdueAfter(tries, last.client);
+}
+
 function doubtOfSilence(
   suspicion: Suspicion,
   first: AuditEvent,
@@ -64,9 +77,15 @@ function doubtOfSilence(
   // A futile loop is its own proof, and is often still running when the log is taken.
   const looped = restsOn.loop && last.start - first.start >= SILENCE_NEEDED;
   const until = silenceAfter.end + (looped ? 0 : SILENCE_NEEDED);
-  const gap = coverage.gapHiding(silenceAfter, Math.min(nothingSince.start, first.start), looped ? last.start : until);
+  const wait = waitOf(suspicion, first, last);
+  const due = Math.max(until, last.end + wait);
+  const gap = coverage.gapHiding(silenceAfter, Math.min(nothingSince.start, first.start), looped ? last.start : due);
   if (gap) return { kind: 'gap', gap };
-  if ((coverage.extents.get(last.object.cluster)?.latest ?? until) < until) return { kind: 'log-ends' };
+  const latest = coverage.extents.get(last.object.cluster)?.latest ?? due;
+  if (latest < due) return due > until ? { kind: 'not-due', wait } : { kind: 'log-ends' };
+  // That nobody else made the object is then the whole case.
+  const others = outcome === 'exists' && !suspicion.winner && coverage.otherUsersGap;
+  if (others) return { kind: 'gap', gap: others };
   const request = last.failure && context.unansweredAfter(last);
   return request && { kind: 'unanswered', request };
 }
@@ -80,7 +99,8 @@ function withEveryWrite({ confidence, restsOn, history }: Suspicion, coverage: C
   return shared ? ['likely', { kind: 'shared-identity' }] : [confidence];
 }
 
-function laterGap({ restsOn, outcome }: Suspicion, coverage: Coverage): Doubt | undefined {
+function laterGap({ restsOn, outcome, creating }: Suspicion, coverage: Coverage): Doubt | undefined {
+  if (creating && outcome === 'lost' && coverage.otherUsersGap) return { kind: 'one-user' };
   const step = restsOn.silenceAfter;
   if (!step || restsOn.loop || outcome !== 'lost' || stopsOnError(step.client)) return undefined;
   const gap = coverage.gapHiding(step, step.end, step.end + SLOW_RETRY);

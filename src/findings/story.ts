@@ -2,6 +2,7 @@ import { type Client, clientKey, shortName } from '../audit/client.js';
 import { distinctBy, groupsOf } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
 import { describeObject, getCommand } from '../audit/kinds.js';
+import { packagedFix } from '../rules/shared/packaged.js';
 import type { Story } from '../rules/shared/rule.js';
 import { count, listed } from '../text/counts.js';
 import { describeDuration } from '../text/time.js';
@@ -38,6 +39,7 @@ export function storyOf({ rule, lead, object, writes, reads, outcome }: Assessme
     reads,
     whole,
   });
+  story.fix = packagedFix(rule.id, writes) ?? story.fix;
   if (whole) return story;
   return Object.assign(story, {
     explanation: `As far as this log shows: ${story.explanation}`,

@@ -1,12 +1,13 @@
 import { type Client, clientKey } from '../audit/client.js';
 import { during, gathered, groupsOf } from '../audit/collections.js';
-import { type AuditEvent, isRefusal, succeeded, wrote } from '../audit/event.js';
+import { type AuditEvent, createdObject, isRefusal, succeeded, wrote } from '../audit/event.js';
 import type { Cause, Failure } from '../audit/failure.js';
 import type { ObjectRef } from '../audit/object.js';
-import { stopsOnError } from '../audit/programs.js';
+import { retriesOf, stopsOnError } from '../audit/programs.js';
 import { SECOND } from '../text/time.js';
 import type { ObjectHistory } from './object-history.js';
 import { follows, isPoint, overlaps, startOf } from './order.js';
+import { programKey } from './retry.js';
 import type { Rollback } from './rollback.js';
 
 /** Long enough for a delete to finish in between. */
@@ -23,11 +24,13 @@ export class Episode {
   since: AuditEvent[] = [];
   /** The 404s of this client's gets just before the first refusal, and among the refusals. */
   readonly #checks: readonly AuditEvent[];
+  readonly #window: number;
   /** The same refusals again after a silence longer than the window. */
   earlier: Episode | undefined;
   resumed = false;
 
-  constructor(history: ObjectHistory, first: AuditEvent, checks: AuditEvent[]) {
+  constructor(history: ObjectHistory, first: AuditEvent, checks: AuditEvent[], window: number) {
+    this.#window = window;
     this.history = history;
     this.refusals = [first];
     this.#checks = checks;
@@ -90,14 +93,15 @@ export class Episode {
     const { last } = this;
     const again = (event: AuditEvent) => event.verb === last.verb && event.subresource === last.subresource;
     const retry = this.since.find((event) => again(event) && event.code !== 404 && follows(event, last));
-    return retry && retry !== this.rollback?.write ? retry : undefined;
+    return retry && retry !== this.rollback?.write ? retry : this.history.skewedRetryOf(last);
   }
 
   /** The read or write with which the client took the object for existing, and got 404. */
   get actedAsIfExists(): AuditEvent | undefined {
     const { reaction } = this;
     const foundIt = reaction.some((event) => succeeded(event) && event.verb !== 'list' && event.verb !== 'watch');
-    if (this.retry || foundIt) return undefined;
+    // A program that is known to retry reads at the start of its next pass.
+    if (this.retry || foundIt || retriesOf(this.client)) return undefined;
     const missed = reaction.filter(
       (event) => event.code === 404 && event.subresource === '' && event.verb !== 'create',
     );
@@ -133,7 +137,16 @@ export class Episode {
 
   /** What shows that the write took effect after all. */
   get landing(): AuditEvent | undefined {
-    return this.creating ? this.history.seenAliveAfter(this.last) : this.history.sequelTo(this.last).landing;
+    const { history, last } = this;
+    const later = this.creating ? history.seenAliveAfter(last) : history.sequelTo(last).landing;
+    return later ?? history.skewedRetryOf(last);
+  }
+
+  /** Somebody else's create after the episode. The object was missing until then, so the fault stands. */
+  get repair(): AuditEvent | undefined {
+    const landing = this.creating && !this.existed ? this.landing : undefined;
+    if (!landing || !createdObject(landing) || landing.start - this.lastStep.end <= this.#window) return undefined;
+    return programKey(landing.client) === programKey(this.client) ? undefined : landing;
   }
 
   /** The client's success that put the old content back. */
@@ -179,7 +192,7 @@ function episodesOfClient(history: ObjectHistory, events: readonly AuditEvent[],
       if (!entry.quiet) (continues && entry === current ? entry.episode.refusals : entry.episode.since).push(event);
     }
     if (key !== undefined && (!continues || current.quiet)) {
-      const episode = new Episode(history, event, checks);
+      const episode = new Episode(history, event, checks, window);
       if (continues) {
         episode.earlier = current.episode;
         current.episode.resumed = true;

@@ -5,6 +5,7 @@ import type { ObjectRef } from '../audit/object.js';
 import { SKEW } from '../audit/timing.js';
 import { follows, isPoint, startOf } from './order.js';
 import { impliedBy, meetsObject, type Presence, type Sighting, sightingsOf } from './presence.js';
+import { mayRetry, programKey } from './retry.js';
 import { type Revision, revisionsOf } from './revisions.js';
 import { asRollback, type Rollback } from './rollback.js';
 
@@ -26,6 +27,7 @@ export class ObjectHistory {
   readonly #endings: Sighting[];
   #byClient: Map<string, AuditEvent[]> | undefined;
   #writes: Map<string, AuditEvent[]> | undefined;
+  #writesOfPods: Map<string, AuditEvent[]> | undefined;
   #successes: Map<string, AuditEvent[]> | undefined;
   #revisions: Revision[] | undefined;
   #readers: Set<string> | undefined;
@@ -133,10 +135,37 @@ export class ObjectHistory {
     return (this.#writes.size > 0 && this.#writes.get(`${clientKey(client)}\0${subresource}`)) || [];
   }
 
-  /** A client's first successful write to a subresource after a refusal. */
+  /** The first write of the same user and program from a later pod. A replica that was at work here already is none. */
+  #writeOfLaterPod({ subresource, start }: AuditEvent, client: Client): AuditEvent | undefined {
+    if (client.pod === undefined) return undefined;
+    this.#writesOfPods ??= groupBy(
+      this.events.filter((event) => event.client.pod !== undefined && wrote(event)),
+      (event) => `${programKey(event.client)}\0${event.subresource}`,
+    );
+    const writes = this.#writesOfPods.get(`${programKey(client)}\0${subresource}`) ?? [];
+    const place = firstAfter(writes, start - 1, startOf);
+    if (place === writes.length) return undefined;
+    const own = this.requestsBy(client);
+    const lastSeen = own[firstAfter(own, start, startOf) - 1]?.end ?? start;
+    return writes
+      .slice(place, place + MOST_LOOKED_AT)
+      .find((write) => (this.requestsBy(write.client)[0] ?? write).start > lastSeen + SKEW);
+  }
+
+  /** A client's first successful write to a subresource after a refusal, or else that of a pod which took its place. */
   writeAfter(refusal: AuditEvent, client: Client = refusal.client): AuditEvent | undefined {
     const writes = this.#writesLike(refusal, client);
-    return writes[firstAfter(writes, refusal.start - 1, startOf)];
+    return writes[firstAfter(writes, refusal.start - 1, startOf)] ?? this.#writeOfLaterPod(refusal, client);
+  }
+
+  /** The client's success that is not stamped after a refusal, and may be its retry all the same, since clocks differ. */
+  skewedRetryOf(refusal: AuditEvent): AuditEvent | undefined {
+    const writes = this.#writesLike(refusal, refusal.client);
+    const write = writes[firstAfter(writes, refusal.end, startOf) - 1];
+    if (!write || refusal.start - write.start > SKEW || !mayRetry(write, refusal)) return undefined;
+    const place = firstAfter(this.#endings, write.start, endOf);
+    const ending = this.#endings.slice(place, place + MOST_LOOKED_AT).find(({ event }) => !event.failure);
+    return ending && ending.event.start < refusal.end ? undefined : write;
   }
 
   /** The client's first success after a refused update that did land it, and before that the first that did not. */
@@ -147,7 +176,7 @@ export class ObjectHistory {
     const before = this.events.slice(Math.max(0, place - MOST_LOOKED_AT), place);
     const earlier = before.filter((event) => succeeded(event) && event.subresource === '').reverse();
     const rollback = asRollback(first, refusal, earlier);
-    const writes = this.#writesLike(refusal, refusal.client);
+    const writes = this.#writesLike(refusal, first.client);
     const next = firstAfter(writes, first.start, startOf);
     const landing = rollback
       ? writes.slice(next, next + MOST_LOOKED_AT).find((write) => !asRollback(write, refusal, earlier))
@@ -201,9 +230,10 @@ export class ObjectHistory {
     return presence === 'absent' || (presence === 'unknown' && this.#inNewNamespace);
   }
 
-  /** What shows that a failed write took effect after all. An update lands only through its own client. */
+  /** What shows that a failed write took effect after all. An update lands only through its own client, in any later pod too. */
   landingOf(write: AuditEvent): AuditEvent | undefined {
-    return this.wasCreating(write) ? this.seenAliveAfter(write) : this.sequelTo(write).landing;
+    const later = this.wasCreating(write) ? this.seenAliveAfter(write) : this.sequelTo(write).landing;
+    return later ?? this.skewedRetryOf(write);
   }
 
   /** Whether the object that a failed create wanted was already there. */

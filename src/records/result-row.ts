@@ -74,6 +74,7 @@ const PARTS = {
         failures,
         requests: flags.includes('q'),
         responses: flags.includes('r'),
+        bare: successes && !/[rp]/.test(flags),
       };
     });
     return { logged, reads: logged.some(({ verb }) => verb === 'get') };

@@ -41,7 +41,7 @@ function readActivity(activity: Fields, timestamps: TimestampReader): Activity[]
   return [{ file: text(activity.file), cluster: optional(activity.cluster), earliest, latest, seconds }];
 }
 
-function readLogged({ cluster, resource, verb, successes, failures, requests, responses }: Fields): Logged {
+function readLogged({ cluster, resource, verb, successes, failures, requests, responses, bare }: Fields): Logged {
   return {
     cluster: optional(cluster),
     resource: text(resource),
@@ -50,6 +50,7 @@ function readLogged({ cluster, resource, verb, successes, failures, requests, re
     failures: failures === true,
     requests: requests === true,
     responses: responses === true,
+    bare: bare === true,
   };
 }
 

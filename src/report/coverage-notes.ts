@@ -1,7 +1,7 @@
 import { groupBy, groupsOf } from '../audit/collections.js';
 import { compareText, isRefusedWrite } from '../audit/event.js';
 import { isRoutineTarget } from '../audit/routine.js';
-import type { SourceFile } from '../audit/survey.js';
+import type { Logged, SourceFile } from '../audit/survey.js';
 import type { Coverage as Covered } from '../coverage/log-coverage.js';
 import { recordsLeftOut } from '../excerpt/query-results.js';
 import { SILENCE_NEEDED } from '../findings/confidence.js';
@@ -59,7 +59,20 @@ function notesOf(coverage: Omit<Coverage, 'notes'>, covered: Covered, platform: 
       ({ resource, verb, successes }) =>
         successes && (verb === 'update' || verb === 'patch') && !NO_BODIES_WANTED.includes(resource),
     );
-  const bare = [...new Set(changed.filter(({ responses }) => !responses).map(({ resource }) => resource))].sort();
+  // A query's result has a row for each mix of bodies.
+  const kinds = groupsOf(changed, ({ cluster, resource, verb }) => `${cluster} ${resource} ${verb}`);
+  const resourcesWhere = (holds: (same: Logged[]) => boolean) =>
+    [...new Set(kinds.filter(holds).map(([{ resource }]) => resource))].sort();
+  const bare = resourcesWhere((same) => !same.some(({ responses }) => responses));
+  const partly = resourcesWhere((same) => same.some((one) => one.bare) && !bare.includes(same[0]?.resource ?? ''));
+  const lacking = [
+    bare.length > 0 && `Updates and patches of ${listed(bare, 5)} are logged without their responses`,
+    partly.length > 0 &&
+      `${bare.length > 0 ? 'so are some' : 'Some updates and patches'} of ${listed(partly, 5)}${bare.length > 0 ? '' : ' are logged without their responses'}, as when a policy has bodies for only some namespaces or users`,
+  ].filter(Boolean);
+  const bareServices = extents.some(([, { logged }]) =>
+    logged?.some((one) => one.bare && one.resource === 'services' && one.verb === 'create'),
+  );
   const notes: (CoverageNote | false)[] = [
     !coverage.reads && {
       id: 'no-reads',
@@ -76,11 +89,17 @@ function notesOf(coverage: Omit<Coverage, 'notes'>, covered: Covered, platform: 
         "Service bodies are not logged, so a port's holder cannot be named, and a port that was not released cannot be " +
         'told from a collision. Log writes to services at level RequestResponse.',
     },
-    bare.length > 0 && {
+    coverage.bodies === true &&
+      bareServices && {
+        id: 'no-bodies',
+        blind: false,
+        text: 'Some Services were created with no response logged, so the holder of a port may go unnamed. Log writes to services at level RequestResponse in every namespace.',
+      },
+    lacking.length > 0 && {
       id: 'no-object-bodies',
       blind: !changed.some(({ responses }) => responses) && bare.some((resource) => resource !== 'configmaps'),
       text:
-        `Updates and patches of ${listed(bare, 5)} are logged without their responses, so two clients that undo each other, ` +
+        `${lacking.join(', and ')}, so two clients that undo each other, ` +
         `a lost update, a write to a terminating object and a duplicate create cannot be seen on them. ${
           platform === 'other'
             ? 'These lines of an audit policy would log them.'

@@ -24,6 +24,12 @@ const UNFILTERED = 'every request, with no filter on the verb, the code or the s
 export const GAP_WORDING: Record<Gap['kind'], Wording> = {
   'failures-only': { brief: 'it holds only failures', opening: 'The successes were left out', wanted: UNFILTERED },
   verbs: { brief: 'it lacks updates and patches', opening: 'Some verbs were left out', wanted: UNFILTERED },
+  'reads-only': { brief: 'it holds reads and no writes', opening: 'The writes were left out', wanted: UNFILTERED },
+  'one-user': {
+    brief: "it holds one user's requests alone",
+    opening: 'The other users were left out',
+    wanted: "every user's requests",
+  },
   'cut-export': { brief: 'the export says that it is cut', opening: 'The export is cut', wanted: 'every page' },
   unread: { brief: 'a file could not be read', opening: 'A file was not read', wanted: 'that file again' },
   column: { brief: 'a column is missing', opening: 'A column is missing', wanted: 'every column' },
@@ -46,7 +52,7 @@ export const GAP_WORDING: Record<Gap['kind'], Wording> = {
   damage: { brief: 'records are damaged', opening: 'Records are lost to damage', wanted: 'an undamaged copy' },
 };
 
-const ABOUT_THE_WHOLE_LOG = new Set<Gap['kind']>(['failures-only', 'verbs']);
+const ABOUT_THE_WHOLE_LOG = new Set<Gap['kind']>(['failures-only', 'verbs', 'reads-only', 'one-user']);
 
 export function gapOf(gap: Gap, coverage: Coverage, platform: Platform): CoverageGap {
   const { kind, reason, cluster, source, unknownLength } = gap;
@@ -76,6 +82,10 @@ export function describeDoubt(doubt: Doubt, { continued }: Assessment): string |
       return `This log is partial soon afterwards (${GAP_WORDING[doubt.gap.kind].brief}). Most clients would have retried by then, but a slow retry would not be seen.`;
     case 'log-ends':
       return `The log ends ${describeDuration(continued)} after the client's last step. With under ${describeDuration(SILENCE_NEEDED)}, silence proves nothing: it may have gone on.`;
+    case 'not-due':
+      return `The log ends ${describeDuration(continued)} after the client's last step. It tries again at a pace of its own, and its next try is not overdue for ${describeDuration(doubt.wait)}.`;
+    case 'one-user':
+      return "This log holds one user's requests alone, so somebody else may have created the object since.";
     case 'unanswered':
       return `The client sent another ${doubt.request.verb}, which was received but has no answer in this log. It may have landed.`;
     case 'shared-identity':
@@ -94,6 +104,10 @@ export function settlementOf(doubt: Doubt, { object, writes, lastStep }: Assessm
       return exportAdvice(wanted, GAP_WORDING[doubt.gap.kind].wanted);
     case 'log-ends':
       return exportAdvice(wanted, 'the minutes after it too');
+    case 'not-due':
+      return exportAdvice({ ...wanted, to: lastStep.end + Math.round(doubt.wait) }, 'the time up to its next try too');
+    case 'one-user':
+      return exportAdvice(wanted, GAP_WORDING['one-user'].wanted);
     case 'unanswered':
       return exportAdvice(wanted, `the answer to audit ID ${doubt.request.auditID} too`);
     case 'no-reads':

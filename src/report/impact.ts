@@ -177,7 +177,7 @@ export class Impacts {
       start: toTimestamp(from),
       end: toTimestamp(to),
       ongoing: marks.length > 1 && continued < Math.max(SILENCE_NEEDED, 1.2 * pause),
-      ...(coverage.gapHiding(last, from, to) && { partial: true }),
+      ...((coverage.otherUsersGap ?? coverage.gapHiding(last, from, to)) && { partial: true }),
       attempts: clients.reduce((sum, { requests }) => sum + requests, 0),
       refused: refusals.length,
       landed: fates.get('landed')?.length ?? 0,

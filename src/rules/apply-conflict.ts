@@ -37,6 +37,7 @@ export const applyConflict = onRefusal({
     return {
       confidence: unexplained ? 'possible' : fromSilence(episode),
       outcome: 'lost',
+      restsOn: unexplained ? {} : { loop: true },
       note: conflicts.length > 0 ? `meets field manager ${managers}` : 'the apply is refused',
       facts: { conflicts, managers, unexplained },
     };

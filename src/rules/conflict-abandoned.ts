@@ -5,8 +5,10 @@ import {
   describeNextStep,
   nextStepOf,
   relatedDependents,
+  wasReplaced,
 } from './shared/next-steps.js';
 import { onRefusal } from './shared/on-refusal.js';
+import { executorPrefix } from './shared/packaged.js';
 import {
   createsOnQuota,
   describeQuota,
@@ -28,14 +30,15 @@ export const conflictAbandoned = onRefusal({
   contended: 'quota',
   needs: QUOTA_NEEDS,
   judge(episode, log) {
-    // Its next try was turned away for another reason.
-    if (!lostOnQuota(episode, log) || outcomeOf(episode) !== 'lost' || episode.retry) return undefined;
+    if (!lostOnQuota(episode, log) || (outcomeOf(episode) !== 'lost' && !episode.repair)) return undefined;
+    // Its next try was turned away for another reason, or had another name.
+    if (episode.retry || wasReplaced(episode, log)) return undefined;
     const quota = quotaOf(episode, log);
     const dependents = dependentsOf(episode, log);
     const next = nextStepOf(episode, log, dependents[0]);
     return {
-      confidence: fromSilence(episode),
-      outcome: 'lost',
+      confidence: executorPrefix(episode.last) ? 'possible' : fromSilence(episode),
+      outcome: outcomeOf(episode),
       creating: createsOnQuota(episode),
       note: quotaNote(episode),
       proof: [...quotaProof(quota), ...dependentsProof(dependents), ...next.proof, ...recoveryProof(episode)],
@@ -72,6 +75,7 @@ export const conflictAbandoned = onRefusal({
       caveats: [
         caveat,
         wentOn?.caveat,
+        executorPrefix(episode.last) && 'Spark asks for another executor under a new name, if it still needs one.',
         !reads &&
           episode.creating &&
           `This log has no reads of this resource, so it cannot tell whether the client ${again ? '' : 'took the Conflict for "already exists" and '}` +

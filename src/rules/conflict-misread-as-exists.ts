@@ -1,3 +1,4 @@
+import { sameClient } from '../audit/client.js';
 import { dependentsOf, dependentsProof, describeDependents, relatedDependents } from './shared/next-steps.js';
 import { onRefusal } from './shared/on-refusal.js';
 import { describeQuota, lostOnQuota, QUOTA_NEEDS, quotaNote, quotaOf, quotaProof } from './shared/quota.js';
@@ -18,7 +19,9 @@ export const conflictMisreadAsExists = onRefusal({
     if (!step) return undefined;
     const quota = quotaOf(episode, log);
     const dependents = dependentsOf(episode, log);
-    const retriedLate = episode.landing !== undefined && episode.history.writeAfter(episode.last) === episode.landing;
+    const { landing, history, last } = episode;
+    const retriedLate =
+      landing !== undefined && history.writeAfter(last) === landing && sameClient(landing.client, last.client);
     return {
       confidence: retriedLate ? 'possible' : 'confirmed',
       outcome: outcomeOf(episode),

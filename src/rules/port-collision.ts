@@ -25,14 +25,17 @@ export const portCollision = onRefusal({
     const { history, last, landing } = episode;
     const holding = holdingOf(episode, log);
     const outcome = outcomeOf(episode);
-    if (holdsItself(episode, holding) || (!holding && outcome !== 'lost')) return undefined;
+    const missed = outcome === 'lost' || episode.repair !== undefined;
+    if (holdsItself(episode, holding) || (!holding && !missed)) return undefined;
     // It picked another port, or went on to the Service that was there.
     const waitedForPort = landing?.body?.asked?.values.includes(episode.failure.claim ?? '');
-    if (outcome === 'recovered' ? !waitedForPort : outcome === 'exists' && history.writeAfter(last)) return undefined;
+    if (!missed && (outcome === 'recovered' ? !waitedForPort : history.writeAfter(last))) return undefined;
     const mayBeItself = !holding && !(episode.creating && isCreate(last) && history.presenceAt(last) === 'absent');
     return {
       confidence: mayBeItself ? 'possible' : holding ? fromSilence(episode) : 'likely',
       outcome,
+      // No try can succeed while the holder keeps the port.
+      restsOn: holding && !holding.tenure.givenUp ? { loop: true } : {},
       note: `${episode.failure.claim ?? 'the IP'} is taken`,
       proof: [...holderProof(holding), ...recoveryProof(episode)],
       related: related('port-holder', holding?.tenure.service),

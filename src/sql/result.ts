@@ -11,6 +11,9 @@ import { HOUR, inPeriod, KEYS, type Key, periodOf } from './keys.js';
 
 const part = (name: Part | 'record' | 'pending') => `'${name}'`;
 
+/** Of an entry that Cloud Logging split, whose response may be in another piece. */
+const PIECE = /"totalSplits"|"insertId": ?"[^"]+\.\d{1,3}"/;
+
 export function resultRows(sql: Dialect): Steps {
   // The survey's lists are cut into one row for each hour, since engines limit the size of a row.
   const hour = sql.text(sql.quotient('ended', HOUR));
@@ -60,7 +63,7 @@ export function resultRows(sql: Dialect): Steps {
           `${answered} AND resource <> '' AND subresource = ''`,
           'cluster',
           joined(
-            `${flag('f', 'code >= 400')} || IF(${SUCCEEDED}, 's' || ${flag('q', 'has_request')} || ${flag('r', 'has_response')}, '')`,
+            `${flag('f', 'code >= 400')} || IF(${SUCCEEDED}, 's' || ${flag('q', 'has_request')} || ${flag('r', 'has_response')} || ${flag('p', `gke AND NOT has_response AND ${sql.matches('record', PIECE)}`)}, '')`,
             'verb',
             'resource',
           ),

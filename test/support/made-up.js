@@ -84,6 +84,6 @@ export function request(at, verb, target, answer, options = {}) {
 export const later = (at = 120_000) => request(at, 'get', 'configmaps/elsewhere/settings', 200, { user: 'bystander' });
 /** The same, in a log with no reads. */
 export const laterWrite = (at = 120_000) =>
-  request(at, 'update', 'configmaps/elsewhere/settings', 200, { user: 'bystander' });
+  request(at, 'update', 'configmaps/elsewhere/settings', 200, { user: 'neighbour' });
 
 export const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));

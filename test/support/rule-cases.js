@@ -22,7 +22,9 @@ export const stale = (at, version, options) => request(at, 'update', APP, staleV
 /** A Lease that is renewed, which gives a log its rhythm. */
 export const heartbeat = (from, to, every = 2000) =>
   times(Math.floor((to - from) / every) + 1, (n) =>
-    request(from + n * every, 'update', 'leases.coordination.k8s.io/kube-system/lock', 200, { user: 'elected' }),
+    request(from + n * every, 'update', 'leases.coordination.k8s.io/kube-system/lock', 200, {
+      user: 'system:kube-scheduler',
+    }),
   );
 
 /** Shows that reads are logged, and that the log went on. */

@@ -17,6 +17,7 @@ export function joinFacts(parts: readonly RecordFacts[]): RecordFacts {
       failures: same.some(({ failures }) => failures),
       requests: same.some(({ requests }) => requests),
       responses: same.some(({ responses }) => responses),
+      bare: same.some(({ bare }) => bare),
     })),
     users: [...new Set(all('users'))].slice(0, MOST_NAMES),
     namespaces: [...new Set(all('namespaces'))].slice(0, MOST_NAMES),

@@ -47,7 +47,7 @@ export class Surveyor {
 
     const { resource } = object;
     if (resource === '' || event.subresource !== '') return;
-    const none = { successes: false, failures: false, requests: false, responses: false };
+    const none = { successes: false, failures: false, requests: false, responses: false, bare: false };
     const logged = computedOnce(this.#logged, `${cluster} ${resource} ${verb}`, () => ({
       cluster,
       resource,
@@ -59,6 +59,7 @@ export class Surveyor {
     logged.successes = true;
     logged.requests ||= hasRequest;
     logged.responses ||= hasResponse;
+    logged.bare ||= !hasResponse && !event.piece;
   }
 
   finish(): RecordFacts {

@@ -3,7 +3,7 @@
 import { shortName } from '../../audit/client.js';
 import type { AuditEvent } from '../../audit/event.js';
 import type { ObjectRef } from '../../audit/object.js';
-import { programOf } from '../../audit/programs.js';
+import { isOlderThan, programOf } from '../../audit/programs.js';
 
 /** Where Helm keeps a revision of a release, which it writes with other code than a chart's objects. */
 export function isHelmRelease({ name }: ObjectRef): boolean {
@@ -21,6 +21,10 @@ export function sendAgain({ client, verb }: AuditEvent): string {
       return 'run "helm upgrade --install"';
     case 'terraform':
       return 'apply the configuration again';
+    case 'flux':
+      return 'wait for the next pass of Flux, or start it with "flux reconcile"';
+    case 'argo-cd':
+      return 'sync the Application again';
     default:
       return `have ${shortName(client)} send the write again${afresh}`;
   }
@@ -33,7 +37,11 @@ export function adopt(write: AuditEvent): string | undefined {
     return 'Applying again would fail again, since the object is not in this state. If someone else manages it, read it as data here. Import it only if nobody does, and read the plan before applying. See whose it is:';
   }
   if (program !== 'helm' || isHelmRelease(write.object)) return undefined;
-  return 'Helm will not take over an object of another release, so leave it out of the chart that was refused, and keep it in the one that made it. See whose it is:';
+  const move =
+    isOlderThan(write.client, [3, 17]) === false
+      ? ' Use --take-ownership only if that one is to give it up for good.'
+      : '';
+  return `Helm will not take over an object of another release${move && ' by itself'}, so leave it out of the chart that was refused, and keep it in the one that made it.${move} See whose it is:`;
 }
 
 export function capitalised(sentence: string): string {

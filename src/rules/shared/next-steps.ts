@@ -7,6 +7,7 @@ import { shareOwner } from '../../history/kinship.js';
 import type { Log } from '../../history/log.js';
 import { listed } from '../../text/counts.js';
 import { describeDuration, MILLISECOND, SECOND } from '../../text/time.js';
+import { executorPrefix } from './packaged.js';
 import type { Proof, RelatedObject, Story } from './rule.js';
 import { proof } from './wording.js';
 
@@ -31,6 +32,14 @@ function stepsAfter(episode: Episode, log: Log, fits: (step: AuditEvent) => bool
   const { object, last } = episode;
   const own = (step: AuditEvent) => fits(step) && !sameObject(step.object, object) && shareOwner(last, step) !== false;
   return episode.creating ? log.context.nextSteps(last, own, most) : [];
+}
+
+/** Whether the client made the same thing under a new name, as Spark does with an executor. */
+export function wasReplaced(episode: Episode, log: Log): boolean {
+  const prefix = executorPrefix(episode.last);
+  const replaces = (step: AuditEvent) =>
+    wrote(step) && step.object.namespace === episode.object.namespace && executorPrefix(step) === prefix;
+  return prefix !== undefined && stepsAfter(episode, log, replaces, 1).length > 0;
 }
 
 /** The client's later writes of objects that need the missing one. */

@@ -2,6 +2,7 @@ import { isCreate } from '../../audit/event.js';
 import { isOlderThan } from '../../audit/programs.js';
 import type { Episode } from '../../history/episode.js';
 import { isHelmRelease } from './advice.js';
+import { executorPrefix } from './packaged.js';
 import { retried } from './retries.js';
 import type { LastWrite, Rule } from './rule.js';
 
@@ -62,9 +63,19 @@ export const QUOTA_ADVICE: Rule['advice'] = {
   ),
   kr8s: byTries('This client is kr8s, which raises one ServerError for both kinds: test e.status["reason"].'),
   node: byTries('This client is Node.js: the reason is in the body of the error, not in its code.'),
-  fabric8: byTries(
-    'This client is fabric8, whose createOrReplace takes any 409 for an existing object: test getStatus().getReason().',
+  fabric8: ({ write, retried }) => {
+    if (executorPrefix(write))
+      return 'With Spark, a lower spark.kubernetes.allocation.batch.size makes the race rarer.';
+    return retried
+      ? undefined
+      : 'This client is fabric8, whose createOrReplace takes any 409 for an existing object: test getStatus().getReason().';
+  },
+  java: byTries(
+    'This client is Java, where ApiException.getCode() is 409 for both kinds: read the reason from getResponseBody().',
   ),
+  flux: 'Flux tries again at its interval. A shorter spec.retryInterval on a Kustomization, or remediation retries on a HelmRelease, shorten the wait.',
+  'argo-cd':
+    'Argo CD tries an automatic sync five more times, and a manual one only if asked: set syncPolicy.retry in the Application.',
   'client-go': byTries(
     'This client is client-go: test apierrors.IsAlreadyExists, not the code, and wrap the write in retry.RetryOnConflict.',
     'This client is client-go, whose retry.DefaultRetry is over within moments: use a wait.Backoff with more Steps and a Factor above 1.',

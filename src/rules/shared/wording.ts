@@ -38,7 +38,7 @@ export function recoveryProof(episode: Episode): Proof[] {
   const landing = outcomeOf(episode) === 'recovered' ? episode.landing : undefined;
   return [
     ...proof(episode.rollback?.write, 'context', 'puts the old content back'),
-    ...proof(landing, 'recovery', 'lands at last'),
+    ...proof(landing, 'recovery', episode.repair ? 'somebody else makes it' : 'lands at last'),
   ];
 }
 
@@ -49,6 +49,8 @@ export function recovery(episode: Episode): string {
     ? ''
     : ` The ${rollback.write.verb} that succeeded next ${rollback.shown ? 'only put the old content back' : 'came in the same run, so it is taken for a rollback'}.`;
   if (!landing || outcomeOf(episode) !== 'recovered') return undone;
+  if (episode.repair)
+    return ` It was missing for ${between(episode.streak[0] ?? first, landing)}, until ${shortName(landing.client)} created it.`;
   const how =
     landing.failure || landing.verb === 'get' ? 'It was seen to exist' : `${shortName(landing.client)} wrote it`;
   return `${undone} ${how} ${between(first, landing)} after the first refusal.`;
