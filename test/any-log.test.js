@@ -126,10 +126,11 @@ describe('a rhythm of its own', () => {
   test('holds for a port too, but not where no retry can succeed', async () => {
     const holder = request(0, 'create', 'services/b/api', 201, { user: 'bob', ...holding(30080) });
     const loop = (verb, answer) => times(3, (n) => request(1000 + n * 60_000, verb, WEB, answer));
+    const collisions = loop('create', portTaken(30080));
+    const freed = request(130_000, 'delete', 'services/b/api', 200, { user: 'bob' });
+    expect(verdicts(await until(140_000, [holder, ...collisions]))).toEqual(['port-collision likely lost']);
     const owned = refusal(409, 'Conflict', 'Apply failed with 1 conflict: conflict with "hpa": .spec.type');
-    expect(verdicts(await until(140_000, [holder, ...loop('create', portTaken(30080))]))).toEqual([
-      'port-collision possible unknown',
-    ]);
+    expect(verdicts(await until(140_000, [holder, ...collisions, freed]))).toEqual(['port-collision possible unknown']);
     expect(verdicts(await until(140_000, loop('patch', owned)))).toEqual(['apply-conflict likely lost']);
   });
 
