@@ -26,6 +26,7 @@ import { reportThroughSql, verdictOf } from './support/sql.js';
 
 const SECRET = 'secrets/a/x';
 const noMessage = { code: 409, reason: 'Conflict' };
+const FLUX = 'kustomize-controller/v0.0.0 (linux/amd64) kubernetes/$Format';
 const timeout = refusal(504, 'Timeout', 'too slow');
 const full = refusal(403, 'Forbidden', 'exceeded quota: limits');
 const terminating = refusal(403, 'Forbidden', 'unable to create new content because it is being terminated');
@@ -33,7 +34,7 @@ const noAccount = refusal(403, 'Forbidden', 'serviceaccount "default" not found'
 const noNamespace = refusal(404, 'NotFound', 'namespaces "a" not found');
 const body = (mode, version) => ({ metadata: { resourceVersion: String(version) }, data: { mode } });
 
-/** A few requests of one client on one object, such as real clients send in a row. */
+/** A few requests of one client on one object, such as real clients send in a row. A third item overrides the move. */
 const MOVES = [
   ...[201, alreadyExists, quotaConflict, beingDeleted, timeout, full, noMessage].map((answer) => [['create', answer]]),
   ...['update', 'patch'].flatMap((verb) =>
@@ -41,25 +42,24 @@ const MOVES = [
   ),
   ...['get', 'delete'].flatMap((verb) => [[[verb, 200]], [[verb, notFound]]]),
   [['deletecollection', 200]],
-  // A third item is the request's own target.
   ...[terminating, noNamespace, { code: 403, reason: 'Forbidden' }].map((answer) => [['create', answer]]),
   times(2, (n) => ['create', n ? full : 201]),
   [
-    ['delete', 200, 'namespaces//a'],
-    ['patch', 200, 'namespaces//a'],
+    ['delete', 200, { target: 'namespaces//a' }],
+    ['patch', 200, { target: 'namespaces//a' }],
     ['create', terminating],
   ],
   [
     ['create', noNamespace],
-    ['create', 201, 'namespaces//a'],
+    ['create', 201, { target: 'namespaces//a' }],
   ],
   [
-    ['create', noAccount, 'pods/a/x'],
-    ['create', 201, 'serviceaccounts/a/default'],
+    ['create', noAccount, { target: 'pods/a/x' }],
+    ['create', 201, { target: 'serviceaccounts/a/default' }],
   ],
   [
-    ['patch', 404, 'things.example.com/a/x'],
-    ['create', 201, 'customresourcedefinitions.apiextensions.k8s.io//things.example.com'],
+    ['patch', 404, { target: 'things.example.com/a/x' }],
+    ['create', 201, { target: 'customresourcedefinitions.apiextensions.k8s.io//things.example.com' }],
   ],
   times(2, (n) => ['create', n ? 201 : quotaConflict]),
   times(3, (n) => (n === 1 ? ['get', notFound] : ['create', n ? 201 : quotaConflict])),
@@ -70,11 +70,15 @@ const MOVES = [
   times(6, () => ['get', notFound]),
   times(2, (n) => ['create', n ? quotaConflict : 201]),
   times(4, (n) => (n % 2 ? ['create', n > 1 ? 201 : quotaConflict] : ['patch', notFound])),
+  times(2, (n) => ['update', n ? 200 : quotaConflict]),
+  // A new pod's retry, and a repair by hand.
+  times(2, (n) => ['patch', n ? 200 : quotaConflict, { pod: `job-${n + 1}`, delay: n * 15_000 }]),
+  times(2, (n) => ['create', n ? 201 : quotaConflict, n ? { user: 'oncall', delay: 200_000 } : {}]),
 ];
 const carol = { user: 'carol' };
 const withBodies = (mode, version) => ({ request: body(mode, version), response: body(mode, version) });
 const OWNED = { request: { metadata: { ownerReferences: [{ kind: 'Secret', name: 'y' }] } } };
-/** Moves in which a second client takes part. The third item of a request overrides the move's client and bodies. */
+/** Moves in which a second client takes part. */
 const RACES = [
   [
     ['patch', 200, withBodies('old', 7)],
@@ -96,10 +100,28 @@ const move = fc.record({
   requests: fc.constantFrom(...MOVES, ...RACES, ...RACES),
   target: fc.constantFrom(SECRET, SECRET, 'secrets/a/y', 'secrets/b/x', 'things.example.com/a/x', 'namespaces//a'),
   status: fc.constantFrom(false, false, false, true),
-  client: fc.constantFrom({}, {}, { user: 'bob' }, { agent: KUBECTL }, CONTROLLER),
+  client: fc.constantFrom(
+    {},
+    {},
+    { user: 'bob' },
+    { agent: KUBECTL },
+    CONTROLLER,
+    { pod: 'job-1' },
+    { pod: 'job-2' },
+    { agent: FLUX },
+  ),
   pause: fc.constantFrom(1, 20, 900, 4000, 8000, 100_000),
-  pace: fc.constantFrom(2, 30, 2500),
-  extra: fc.constantFrom(...times(6, () => 'none'), 'bodies', 'bodies', 'dry run', 'twice', 'unanswered', 'port'),
+  pace: fc.constantFrom(2, 30, 2500, 60_000),
+  extra: fc.constantFrom(
+    ...times(6, () => 'none'),
+    'bodies',
+    'bodies',
+    'dry run',
+    'twice',
+    'unanswered',
+    'port',
+    'skew',
+  ),
 });
 
 function logOf(moves) {
@@ -107,14 +129,15 @@ function logOf(moves) {
   let version = 0;
   const events = moves.flatMap(({ requests, target, status, client, pause, pace, extra }) => {
     at += pause;
-    return requests.flatMap(([verb, answer, own]) => {
-      at += pace;
-      const onPort = extra === 'port' && verb === 'create' && !own;
+    return requests.flatMap(([verb, answer, { target: ownTarget, delay = 0, ...own } = {}]) => {
+      at += pace + delay;
+      const onPort = extra === 'port' && verb === 'create' && !ownTarget;
       const state = body(client.user ?? 'alice', ++version);
       const event = request(
-        at,
+        // A server whose clock is behind answers the successes.
+        extra === 'skew' && answer < 300 ? at - 100 : at,
         verb,
-        own ??
+        ownTarget ??
           (onPort
             ? `services/a/${target.at(-1)}`
             : verb === 'deletecollection'

@@ -11,6 +11,7 @@ import { changesBetween } from './fields.js';
 import type { ObjectHistory } from './object-history.js';
 import { isPoint, startOf } from './order.js';
 import { isGuarded } from './patches.js';
+import { mayBeTwoServers } from './retry.js';
 import { generationOf, type Revision } from './revisions.js';
 
 export interface Age {
@@ -123,8 +124,7 @@ export class Sender {
     const { event } = change;
     if (!this.unguarded || read?.verb !== 'get' || event.start - read.end > RECENT_READ || this.saw(change))
       return undefined;
-    const byClocks =
-      metadataOf(read.content?.response).resourceVersion === undefined && read.source.file !== event.source.file;
+    const byClocks = metadataOf(read.content?.response).resourceVersion === undefined && mayBeTwoServers(read, event);
     const { verb, content } = this.#write.event;
     // In "kubectl get | sed | kubectl replace" the last get is a real read, and only the annotation tells.
     const piped = verb === 'update' && isGuarded(this.#write.event) && !lastAppliedIn(content?.request);

@@ -1,14 +1,15 @@
 /** How a write was made, and on whose behalf. */
 import { clientKey } from '../audit/client.js';
 import type { AuditEvent } from '../audit/event.js';
-import { programOf, stopsOnError } from '../audit/programs.js';
+import { type ProgramID, programOf, stopsOnError } from '../audit/programs.js';
 import { metadataOf } from '../records/bodies.js';
 import { fields, text } from '../records/json.js';
+import { programKey } from './retry.js';
 
 /** A `declared` write sends a manifest's state. `unknown` is kubectl, where the log does not show its command. */
 export type Manner = 'declared' | 'by-hand' | 'controller' | 'unknown';
 
-const DECLARING: ReadonlySet<string | undefined> = new Set(['helm', 'terraform', 'pulumi', 'flux', 'argo-cd']);
+const DECLARING: ReadonlySet<ProgramID | undefined> = new Set(['helm', 'terraform', 'pulumi', 'flux', 'argo-cd']);
 
 export function mannerOf({ client, command }: AuditEvent): Manner {
   const program = programOf(client);
@@ -31,7 +32,7 @@ export function partyOf(write: AuditEvent): string {
   const { client } = write;
   const program = programOf(client);
   if (program === 'helm') return `helm\0${releaseOf(write)}`;
-  return stopsOnError(client) ? `${program}\0${client.user}` : clientKey(client);
+  return stopsOnError(client) ? programKey(client) : clientKey(client);
 }
 
 /** Where the log does not show the release of a write by Helm, it may be that of any other. */
