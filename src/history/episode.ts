@@ -156,8 +156,12 @@ export class Episode {
   /** Somebody else's create after the episode. The object was missing until then, so the fault stands. */
   get repair(): AuditEvent | undefined {
     const landing = this.creating && !this.existed ? this.landing : undefined;
-    if (!landing || !createdObject(landing) || landing.start - this.lastStep.end <= this.#window) return undefined;
-    return programKey(landing.client) === programKey(this.client) ? undefined : landing;
+    return landing && this.isRepair(landing) ? landing : undefined;
+  }
+
+  isRepair(write: AuditEvent): boolean {
+    const late = write.start - this.lastStep.end > this.#window;
+    return createdObject(write) && late && programKey(write.client) !== programKey(this.client);
   }
 
   /** The client's success that put the old content back. */

@@ -4,7 +4,7 @@ import { namespaceOf } from '../audit/object.js';
 import { programOf } from '../audit/programs.js';
 import type { Episode } from '../history/episode.js';
 import type { Log } from '../history/log.js';
-import { isRepair, isTurnedAway } from '../history/turned-away.js';
+import { isTurnedAway } from '../history/turned-away.js';
 import { sendAgain } from './shared/advice.js';
 import { type OfEpisode, onRefusal } from './shared/on-refusal.js';
 import { retried } from './shared/retries.js';
@@ -55,7 +55,7 @@ function onDyingObject(episode: Episode, log: Log): OfEpisode<Facts> | undefined
   };
 }
 
-function intoDyingNamespace(episode: Episode, { namespaces, window }: Log): OfEpisode<Facts> | undefined {
+function intoDyingNamespace(episode: Episode, { namespaces }: Log): OfEpisode<Facts> | undefined {
   const { history, first, last, landing } = episode;
   const deletion = namespaces.deletionFor(last);
   const said = episode.cause === 'namespace-terminating';
@@ -65,7 +65,7 @@ function intoDyingNamespace(episode: Episode, { namespaces, window }: Log): OfEp
   if (!(said || inferred) || !(episode.stopped || step)) return undefined;
   // Until the Namespace is made anew, whatever is seen there is the old object.
   const repair = history.createAfter(last.start) ?? (namespaces.creationFor(landing) && landing);
-  if (repair && !isRepair(repair, episode, window)) return undefined;
+  if (repair && !episode.isRepair(repair)) return undefined;
   return {
     confidence: said ? fromSilence(episode) : 'possible',
     outcome: repair ? 'recovered' : 'lost',

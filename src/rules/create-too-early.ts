@@ -7,7 +7,6 @@ import { NEEDED } from '../audit/timing.js';
 import type { Episode } from '../history/episode.js';
 import type { Log } from '../history/log.js';
 import { startOf } from '../history/order.js';
-import { isRepair } from '../history/turned-away.js';
 import { onRefusal } from './shared/on-refusal.js';
 import { lastTry } from './shared/retries.js';
 import { between, fromSilence, outcomeOf, proof, recovery, recoveryProof, related, rerun } from './shared/wording.js';
@@ -66,7 +65,7 @@ export const createTooEarly = onRefusal({
     // A 404 for an object that is there at some time may answer a lagging cache's patch, and no apply.
     const straggles = last.code === 404 && !isCreate(last) && history.wasThere;
     if (!episode.creating || episode.existed || straggles) return undefined;
-    if (landing ? !isRepair(landing, episode, log.window) : episode.retry) return undefined;
+    if (landing ? !episode.repair : episode.retry) return undefined;
     const made = neededBy(episode)
       .flatMap((needed) => createNear(needed, episode, log) ?? [])
       .sort(byTime)
