@@ -55,7 +55,7 @@ function onDyingObject(episode: Episode, log: Log): OfEpisode<Facts> | undefined
   };
 }
 
-function intoDyingNamespace(episode: Episode, { namespaces }: Log): OfEpisode<Facts> | undefined {
+function intoDyingNamespace(episode: Episode, { namespaces, window }: Log): OfEpisode<Facts> | undefined {
   const { history, first, last, landing } = episode;
   const deletion = namespaces.deletionFor(last);
   const said = episode.cause === 'namespace-terminating';
