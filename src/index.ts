@@ -3,6 +3,7 @@ export { type Config, loadConfig } from './api/config.js';
 export { type StatementOptions, statement } from './api/engine.js';
 export type { Input } from './api/input.js';
 export type { Options } from './api/options.js';
+export { type ProvokeOptions, provoke, type RecordOptions, record } from './api/record.js';
 export { type TimelineOptions, timeline } from './api/timeline.js';
 export { KubemortemError } from './audit/error.js';
 export type { Filters, Moment } from './findings/filters.js';

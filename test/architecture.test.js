@@ -5,7 +5,7 @@ import { RULES } from '../src/rules/index.ts';
 import { ROOT } from './support/logs.js';
 
 const LAYERS =
-  'text audit records plan read index excerpt sql history coverage rules findings report questions render api index.ts cli'.split(
+  'text audit records plan read index excerpt sql history coverage rules findings report questions live render api index.ts cli'.split(
     ' ',
   );
 const layerOf = (path) => path.split('/')[0];

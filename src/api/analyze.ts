@@ -66,7 +66,7 @@ async function examineRuns(inputs: readonly Input[], options: CallOptions, searc
 }
 
 /** Adds to the verdict why the report may not be an all-clear. */
-function qualifyVerdict(report: Report): void {
+export function qualifyVerdict(report: Report): void {
   if (report.warnings?.some(({ kind }) => kind === 'unmatched-filter'))
     report.summary.verdict += ' A filter matches nothing in this log.';
   const undecided = undecidedIn(report);

@@ -10,5 +10,7 @@ export const WRAPPER_DEPTH = 16;
 export const ARCHIVE_DEPTH = 8;
 export const BYTES_WITHOUT_RECORD = 2048 * MIB;
 export const ZSTD_WINDOW_BYTES = 128 * MIB;
+/** Of a request through the proxy. An API server takes 3 MiB. */
+export const PROXIED_BODY_BYTES = 8 * MIB;
 /** Skipped records beyond these are counted but not listed. */
 export const LISTED_SKIPS = 100;

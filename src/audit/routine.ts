@@ -35,7 +35,9 @@ export const EXPECTED_CAUSES: ReadonlySet<Cause | undefined> = new Set([
   'not-found',
 ]);
 
-function isOn(targets: readonly Target[], { object, subresource, verb }: AuditEvent): boolean {
+type Request = Pick<AuditEvent, 'object' | 'subresource' | 'verb'>;
+
+function isOn(targets: readonly Target[], { object, subresource, verb }: Request): boolean {
   return targets.some(
     (target) =>
       (target.resource ?? object.resource) === object.resource &&
@@ -46,4 +48,4 @@ function isOn(targets: readonly Target[], { object, subresource, verb }: AuditEv
 }
 
 export const isQuotaStatus = (event: AuditEvent): boolean => isOn(QUOTA_STATUS, event);
-export const isRoutineTarget = (event: AuditEvent): boolean => isOn(ROUTINE_TARGETS, event);
+export const isRoutineTarget = (event: Request): boolean => isOn(ROUTINE_TARGETS, event);

@@ -79,6 +79,8 @@ export interface Slice {
   /** Undefined where it knows only whether there were any reads. */
   logged: Logged[] | undefined;
   reads: boolean;
+  /** Present if the log is every request of one command. With `exited`, that ended by itself, and had all its answers. */
+  recording?: { exited: boolean } | undefined;
   gaps: Gap[];
   /** What a query counted. Its result's own rows are among them. */
   records: number;

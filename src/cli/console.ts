@@ -8,12 +8,15 @@ import { printable } from '../text/escape.js';
 export const COLOR_CHOICES = ['auto', 'always', 'never'] as const;
 export type ColorChoice = (typeof COLOR_CHOICES)[number];
 
-export function textStyle(choice: ColorChoice): { color: boolean; width: number | undefined } {
-  const { stdout, env } = process;
-  const suitsColor = Boolean(stdout.isTTY) && !env.NO_COLOR && env.TERM !== 'dumb';
+export function textStyle(
+  choice: ColorChoice,
+  stream: NodeJS.WriteStream = process.stdout,
+): { color: boolean; width: number | undefined } {
+  const { env } = process;
+  const suitsColor = Boolean(stream.isTTY) && !env.NO_COLOR && env.TERM !== 'dumb';
   return {
     color: choice === 'auto' ? suitsColor : choice === 'always',
-    width: Number(env.COLUMNS) || stdout.columns || undefined,
+    width: Number(env.COLUMNS) || stream.columns || undefined,
   };
 }
 

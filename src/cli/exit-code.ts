@@ -14,3 +14,8 @@ export function exitCodeOf({ findings, undecided }: Report, failOn: FailLevel): 
   if (counted.some(({ severity }) => severity === 'error' || failOn === 'warning')) return EXIT_FINDINGS;
   return undecided ? EXIT_UNDECIDED : EXIT_CLEAN;
 }
+
+export function exitCodeOfProvoking({ provoked = [], command }: Report): number {
+  if (provoked.length === 0) return EXIT_UNDECIDED;
+  return command?.exitCode === 0 && provoked.every(({ status }) => status === 'handled') ? EXIT_CLEAN : EXIT_FINDINGS;
+}

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { describeError, errorCode } from '../audit/error.js';
 import { EXIT_UNUSABLE } from './exit-code.js';
+import { interrupt } from './interrupt.js';
 import { run } from './program.js';
-import { cancelQuery } from './sql-flags.js';
 
 let interrupted: number | undefined;
 
@@ -10,7 +10,7 @@ let interrupted: number | undefined;
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
   process.on(signal, () => {
     interrupted = 128 + constants.signals[signal];
-    if (!cancelQuery()) process.exit(interrupted);
+    if (!interrupt(signal)) process.exit(interrupted);
   });
 }
 

@@ -10,6 +10,7 @@ import { addCompletion } from './completion-command.js';
 import { warn } from './console.js';
 import { EXIT_CLEAN, EXIT_UNUSABLE } from './exit-code.js';
 import { addExplain } from './explain-command.js';
+import { addProvoke, addRecord } from './record-commands.js';
 import { addSql } from './sql-command.js';
 import { addTimeline } from './timeline-command.js';
 
@@ -40,6 +41,8 @@ export async function run(argv: string[]): Promise<void> {
     .exitOverride();
   const analyze = addAnalyze(program);
   addTimeline(program);
+  addRecord(program);
+  addProvoke(program);
   addSql(program);
   addExplain(program);
   addCompletion(program);

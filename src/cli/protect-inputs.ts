@@ -8,6 +8,7 @@ import { isEarlierOutput, outputNamesIn } from './report-folder.js';
 
 interface OptionFiles {
   baseline?: string;
+  from?: string;
   config?: string;
   errorsFrom?: string[];
 }
@@ -37,7 +38,7 @@ function identityOf(path: string | Buffer): string | undefined {
 export async function protectInputs(
   folder: string,
   inputs: readonly Input[],
-  { baseline, config, errorsFrom = [] }: OptionFiles,
+  { baseline, from, config, errorsFrom = [] }: OptionFiles,
 ): Promise<((name: string) => void) | undefined> {
   const names = ifPossible(() => outputNamesIn(folder)) ?? [];
   const outputs = new Map(names.map((name) => [identityOf(join(folder, name)), name]));
@@ -54,6 +55,7 @@ export async function protectInputs(
     if (output) refuse(output, role);
   };
   check(baseline, 'its baseline');
+  check(from, 'the report of --from');
   check(config, 'its config file');
   for (const path of errorsFrom) check(path, 'the text of --errors-from');
   const paths = inputs.filter((input) => typeof input === 'string');

@@ -73,10 +73,12 @@ async function removeOldEvidence(folder: string, kept: readonly string[]): Promi
   }
 }
 
+export const makeReportFolder = (folder: string) => writing(folder, () => mkdirSync(folder, { recursive: true }));
+
 export async function writeReportFolder(folder: string, { report, evidence }: Investigation): Promise<void> {
   const save = (name: string, content: string) =>
     writing(join(folder, name), () => writeFileSync(join(folder, name), content));
-  writing(folder, () => mkdirSync(folder, { recursive: true }));
+  makeReportFolder(folder);
   // In one file, the runs would hide each other's losses again.
   const runs = new Map<string, string | undefined>(
     report.runs?.map(({ name }, at) => [`evidence-${at + 1}.jsonl`, name]) ?? [['evidence.jsonl', undefined]],

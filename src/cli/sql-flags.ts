@@ -2,6 +2,7 @@
 import type { Command } from 'commander';
 import { KubemortemError } from '../audit/error.js';
 import type { TrinoTable } from '../sql/index.js';
+import { interruptible } from './interrupt.js';
 import { canDraw, draw } from './progress.js';
 import { engineProgressLine } from './sql-progress.js';
 import { collect, notAnOption } from './values.js';
@@ -30,16 +31,6 @@ export function withEngineFlags(command: Command): Command {
   );
 }
 
-let running: AbortController | undefined;
-
-/** Returns whether there was a query to cancel. The run then ends by itself, once the server has been told. */
-export function cancelQuery(): boolean {
-  const query = running;
-  running = undefined;
-  query?.abort(new KubemortemError('the query was cancelled', 'Nothing was reported.'));
-  return query !== undefined;
-}
-
 /** Undefined when the log is in files. */
 export function tableInput(paths: string[], flags: EngineFlags): TrinoTable | undefined {
   const { trino, table, columns, fileColumn, dateColumn } = flags;
@@ -52,11 +43,15 @@ export function tableInput(paths: string[], flags: EngineFlags): TrinoTable | un
   }
   if (paths.length > 0) throw new KubemortemError('both a table and files are given', 'Leave one of them out.');
   const { TRINO_USER: user, TRINO_PASSWORD: password, TRINO_TOKEN: token } = process.env;
-  running = new AbortController();
+  const { signal, release } = interruptible();
+  const query = new AbortController();
+  signal.addEventListener('abort', () =>
+    query.abort(new KubemortemError('the query was cancelled', 'Nothing was reported.')),
+  );
   return {
-    ...{ trino, table, columns, fileColumn, dateColumn, user, password, token, signal: running.signal },
+    ...{ trino, table, columns, fileColumn, dateColumn, user, password, token, signal: query.signal },
     onProgress(progress) {
-      if (progress.finished) running = undefined;
+      if (progress.finished) release();
       if (canDraw()) draw(progress.finished ? '' : engineProgressLine(progress));
     },
   };

@@ -4,7 +4,7 @@ import { isComponentUser } from '../audit/components.js';
 import { type AuditEvent, compareText } from '../audit/event.js';
 import type { Gap } from '../audit/gap.js';
 import type { ObjectRef } from '../audit/object.js';
-import type { Activity, Logged, Survey } from '../audit/survey.js';
+import type { Activity, Logged, Slice, Survey } from '../audit/survey.js';
 import { SKEW } from '../audit/timing.js';
 import { SECOND } from '../text/time.js';
 import { earlyEndOf, gapsIn, type Stream, streamsOf } from './streams.js';
@@ -20,6 +20,7 @@ export interface Extent {
   /** Undefined for evidence of the first version, which does not say. */
   logged: Logged[] | undefined;
   streams: Stream[];
+  recording: Slice['recording'];
 }
 
 /** A slice's own times say nothing. One that does not list its log's activity has already listed that log's gaps. */
@@ -91,6 +92,7 @@ export class Coverage {
         reads: own.some(({ verb }) => verb === 'get') || slices.some(({ reads }) => reads),
         logged: slices.every((slice) => slice.logged) ? own : undefined,
         streams,
+        recording: slices.length === 1 && files.length === 1 ? slices[0]?.recording : undefined,
       };
       this.extents.set(cluster, extent);
       const span = { from: extent.earliest, to: extent.latest };

@@ -81,8 +81,8 @@ function doubtOfSilence(
   const due = Math.max(until, last.end + wait);
   const gap = coverage.gapHiding(silenceAfter, Math.min(nothingSince.start, first.start), looped ? last.start : due);
   if (gap) return { kind: 'gap', gap };
-  const latest = coverage.extents.get(last.object.cluster)?.latest ?? due;
-  if (latest < due) return due > until ? { kind: 'not-due', wait } : { kind: 'log-ends' };
+  const { latest = due, recording } = coverage.extents.get(last.object.cluster) ?? {};
+  if (latest < due && !recording?.exited) return due > until ? { kind: 'not-due', wait } : { kind: 'log-ends' };
   // That nobody else made the object is then the whole case.
   const others = outcome === 'exists' && !suspicion.winner && coverage.otherUsersGap;
   if (others) return { kind: 'gap', gap: others };

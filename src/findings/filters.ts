@@ -33,6 +33,14 @@ export function timeRangeOf({ since, until }: Filters, logEnd: number): { from: 
   return { from: since ? timeOf(since) : -Infinity, to: until ? timeOf(until) + MILLISECOND - 1 : Infinity };
 }
 
+export function fitsFilters({ namespace, resource, name }: Filters, object: ObjectRef): boolean {
+  return (
+    passes(namespace, (pattern) => matchesGlob(pattern, isNamespace(object) ? object.name : object.namespace)) &&
+    passes(resource, (pattern) => fitsResource(pattern, object)) &&
+    passes(name, (pattern) => matchesGlob(pattern, object.name))
+  );
+}
+
 /** The filters, as they apply to one log. */
 export class Filter {
   readonly #filters: Filters;
@@ -53,13 +61,7 @@ export class Filter {
   }
 
   #showsObject(shown: ObjectRef): boolean {
-    const { namespace, resource, name } = this.#filters;
-    const object = this.#unmask(shown);
-    return (
-      passes(namespace, (pattern) => matchesGlob(pattern, isNamespace(object) ? object.name : object.namespace)) &&
-      passes(resource, (pattern) => fitsResource(pattern, object)) &&
-      passes(name, (pattern) => matchesGlob(pattern, object.name))
-    );
+    return fitsFilters(this.#filters, this.#unmask(shown));
   }
 
   #showsClient(client: Client): boolean {

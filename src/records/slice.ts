@@ -22,7 +22,7 @@ export const RESULT_ROW: Slice = { ...EMPTY_SLICE, rows: 1 };
 const optional = (field: unknown) => (field === undefined || field === null ? undefined : text(field));
 const written = (time: number) => (Number.isFinite(time) ? toTimestamp(time) : undefined);
 
-export function writeSlice({ earliest, latest, reads, activity, logged, gaps }: Slice): Fields {
+export function writeSlice({ earliest, latest, reads, activity, logged, recording, gaps }: Slice): Fields {
   return {
     version: VERSION,
     logStart: written(earliest),
@@ -30,6 +30,7 @@ export function writeSlice({ earliest, latest, reads, activity, logged, gaps }: 
     reads,
     activity: activity.map((one) => ({ ...one, earliest: written(one.earliest), latest: written(one.latest) })),
     logged,
+    recording,
     gaps: gaps.map((gap) => ({ ...gap, from: written(gap.from), to: written(gap.to) })),
   };
 }
@@ -88,6 +89,7 @@ export function readSlice(value: unknown, timestamps: TimestampReader): Slice | 
     activity: each('activity').flatMap((activity) => readActivity(activity, timestamps)),
     logged: header.logged === undefined && header.logStart ? undefined : each('logged').map(readLogged),
     reads: header.reads === true,
+    ...(header.recording !== undefined && { recording: { exited: fields(header.recording).exited === true } }),
     gaps: each('gaps').map((gap) => readGap(gap, timestamps)),
   };
 }

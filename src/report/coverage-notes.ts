@@ -24,6 +24,12 @@ const BODIES_POLICY = `# Put these first. Add to the first rule whatever else ho
   verbs: [create, update, patch, delete, deletecollection]
 `;
 
+const RECORDED: CoverageNote = {
+  id: 'recording',
+  blind: false,
+  text: 'This is a recording of one command. It has every request that went through the proxy, and none of any other client, so it cannot show who else wrote an object or holds a port. The bodies of Secrets, and requests in protobuf, are not compared.',
+};
+
 function summarise(
   { name, layers, dialects, records, skipped }: SourceFile,
   spans: { earliest: number; latest: number }[],
@@ -43,6 +49,7 @@ function summarise(
 
 function notesOf(coverage: Omit<Coverage, 'notes'>, covered: Covered, platform: Platform): CoverageNote[] {
   const extents = [...covered.extents];
+  if (extents.every(([, { recording }]) => recording)) return [RECORDED];
   const { files, gaps } = covered.survey;
   const dialects = new Set(files.flatMap((file) => file.dialects));
   const gke = dialects.has('GKE');

@@ -31,9 +31,10 @@ export function idOf({ rule, object, ordinal }: Assessment, coverage: Coverage):
   return shortHash(`${rule.id}\0${(coverage.extents.size > 1 ? objectKey : keyAnywhere)(object)}\0${ordinal}`);
 }
 
-function aftermath({ outcome, continued, lead, rule, object }: Assessment, story: Story): string {
+function aftermath({ outcome, continued, lead, rule, object }: Assessment, story: Story, coverage: Coverage): string {
   const time = describeDuration(continued);
   if (outcome === 'unknown') return '';
+  if (coverage.extents.get(object.cluster)?.recording) return ` The command ended ${time} later.`;
   if (outcome !== 'lost' || rule.headline) return ` The log goes on for ${time}.`;
   // The sentence before may be about the client's next step.
   const it = story.reaction === 'went-on' ? object.name : 'it';
@@ -86,7 +87,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     object,
     incident: '',
     title: titleOf(assessment),
-    explanation: story.explanation + aftermath(assessment, story),
+    explanation: story.explanation + aftermath(assessment, story, coverage),
     caveats: [doubt && describeDoubt(doubt, assessment), ...(story.caveats ?? [])].filter((caveat): caveat is string =>
       Boolean(caveat),
     ),

@@ -55,8 +55,41 @@ export interface Report {
   runs?: Run[];
   /** With `runs`: each fault, and the runs that have it. */
   faults?: Fault[];
+  /** Present when the log was recorded from a command, by `record` or `provoke`. */
+  command?: CommandRun;
+  /** With `command`: each write that a race hit. */
+  provoked?: Provoked[];
+  /** From `provoke`: the races that it was to make, and the findings of `--from` that none of them replays. */
+  races?: Race[];
+  notReplayed?: NotReplayed[];
   /** In a redacted report: for each user whose name has generated parts, aliases of the rest, which later runs share. */
   userPatterns?: Record<string, string>;
+}
+
+export interface CommandRun {
+  /** 128 and its number for a signal, as in a shell. */
+  exitCode: number;
+  /** Present if it did not end by itself. */
+  signal?: string;
+  /** How many it sent through the proxy. */
+  requests: number;
+}
+
+export type Race = 'quota-conflict' | 'create-race' | 'port-not-released' | 'stale-version' | 'timeout';
+
+export interface Provoked {
+  race: Race;
+  /** A generateName create that made nothing has its prefix for a name. */
+  object: ObjectRef;
+  status: 'handled' | 'not-handled';
+  /** What was done to the write, and what the client did next. */
+  explanation: string;
+  timeline: Step[];
+}
+
+export interface NotReplayed {
+  rule: string;
+  object: ObjectRef;
 }
 
 export interface Undecided {
@@ -375,7 +408,8 @@ export interface CoverageNote {
     | 'unread'
     | 'short-log'
     | 'point-timestamps'
-    | 'apiservers';
+    | 'apiservers'
+    | 'recording';
   /** True where the log is blind to something, so that having no findings proves less. */
   blind: boolean;
   /** What the log cannot show, what that leaves undecided, and which setting turns it on. */
@@ -409,7 +443,7 @@ export interface IgnoredFinding {
 }
 
 export interface Warning {
-  kind: 'unmatched-filter' | 'mixed-runs' | 'baseline-key';
+  kind: 'unmatched-filter' | 'mixed-runs' | 'baseline-key' | 'recording';
   text: string;
 }
 

@@ -3,7 +3,7 @@ import { count } from '../../text/counts.js';
 import { type Blocks, flatten, paragraph, section, steps } from '../blocks.js';
 import { plainLines, VALUES_IN_A_LINE } from '../plain-lines.js';
 import { contextOf, type RenderContext } from '../render-context.js';
-import { faultsSection, goneSection, pastedSection } from '../sections/asked.js';
+import { faultsSection, goneSection, pastedSection, provokedSection } from '../sections/asked.js';
 import { findingNotes } from '../sections/finding-notes.js';
 import { impactBlocks } from '../sections/incident-size.js';
 import { blindSpotsOf, coverageBullet, gapsSection, undecidedNotes, warningsSection } from '../sections/log-limits.js';
@@ -60,10 +60,12 @@ export function renderGithub(report: Report): string {
   const blindSpots = section('The audit log has blind spots', blindSpotsOf(coverage).map(coverageBullet));
   const doubts = annotate('warning', gapsSection(context), blindSpots, warningsSection(report));
   const verdict = section(report.tool.name, [paragraph(summary.verdict), faultsSection(context, report)]);
+  const missed = report.provoked?.some(({ status }) => status === 'not-handled') ?? false;
   const annotations = [
+    ...annotate(missed ? 'error' : 'notice', provokedSection(context, report)),
     ...annotate('notice', verdict, pastedSection(context, report), goneSection(context, report)),
     ...annotate('error', undecided && section('The audit log is too partial to pass', undecidedNotes(undecided))),
-    ...incidentAnnotations(incidents, 'error', MOST_OF_A_LEVEL, context),
+    ...incidentAnnotations(incidents, 'error', MOST_OF_A_LEVEL - Number(missed), context),
     ...doubts,
     ...incidentAnnotations(incidents, 'warning', MOST_OF_A_LEVEL - doubts.length, context),
   ];

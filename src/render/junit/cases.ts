@@ -5,7 +5,7 @@ import { count } from '../../text/counts.js';
 import { type Blocks, paragraph } from '../blocks.js';
 import { plainLines, VALUES_IN_A_LINE } from '../plain-lines.js';
 import type { RenderContext } from '../render-context.js';
-import { type Answer, answerBlocks, goneAnswers, pastedAnswers } from '../sections/asked.js';
+import { type Answer, answerBlocks, goneAnswers, pastedAnswers, provokedAnswers } from '../sections/asked.js';
 import { findingNotes, proofBlocks } from '../sections/finding-notes.js';
 import { impactBlocks } from '../sections/incident-size.js';
 import { blindSpotsOf, coverageBullet, gapsSection, undecidedNotes } from '../sections/log-limits.js';
@@ -76,6 +76,30 @@ function quietRuleCases({ rules, findings, ignoredFindings = [], undecided }: Re
   return rules
     .filter(({ id }) => !fired.has(id))
     .map(({ id }) => caseOf(undecided ? 'skipped' : 'passed', id, `${id}: no findings reported`, details));
+}
+
+/** A case for each race that was provoked, and one for the command. */
+export function provokedCases(report: Report, context: RenderContext): TestCase[] {
+  const { command, races, summary } = report;
+  if (!command) return [];
+  const answers = provokedAnswers(report);
+  const proved = command.requests > 0 && (!races || answers.length > 0);
+  return [
+    ...answers.map((answer) =>
+      caseOf(
+        answer.good ? 'passed' : 'failure',
+        'provoked',
+        `provoked: ${shorten(answer.subject, LONGEST_OBJECT)}`,
+        plainLines(context, answerBlocks(context, answer)),
+      ),
+    ),
+    caseOf(
+      command.exitCode !== 0 ? 'failure' : proved ? 'passed' : races ? 'error' : 'skipped',
+      'command',
+      'command: runs through the proxy',
+      [summary.verdict],
+    ),
+  ];
 }
 
 /** Every case that is not that of a reported finding. */

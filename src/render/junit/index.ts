@@ -6,7 +6,7 @@ import { contextOf, type RenderContext } from '../render-context.js';
 import { faultsSection } from '../sections/asked.js';
 import { newFirst } from '../wording/numbered-incidents.js';
 import { shorten } from '../wording/safe-line.js';
-import { findingCase, otherCases, overflowCases, type TestCase } from './cases.js';
+import { findingCase, otherCases, overflowCases, provokedCases, type TestCase } from './cases.js';
 import { element, xmlText } from './xml.js';
 
 /** GitLab reads no file of 30 MB or more. */
@@ -54,7 +54,11 @@ function withDistinctNames(cases: TestCase[]): TestCase[] {
 
 export function renderJunit(report: Report): string {
   const context = contextOf(report, report.summary);
-  const cases = [...writeFindings(report, context), ...withDistinctNames(otherCases(report, context)).map(write)];
+  const cases = [
+    ...provokedCases(report, context).map(write),
+    ...writeFindings(report, context),
+    ...withDistinctNames(otherCases(report, context)).map(write),
+  ];
   const overview = [report.summary.verdict, ...plainLines(context, faultsSection(context, report))]
     .map(xmlText)
     .join('\n');

@@ -1,4 +1,5 @@
-/** Answers to what was asked beyond the log: about pasted errors, a baseline, or several runs. */
+/** Answers to what was asked beyond the log: about provoked races, pasted errors, a baseline, or several runs. */
+import { describeObject } from '../../audit/kinds.js';
 import type { Fault, GoneFault, PastedError, Report, Step } from '../../report/types.js';
 import { count, digits, listed } from '../../text/counts.js';
 import { type AnswerBlock, type Blocks, note, section, steps, table } from '../blocks.js';
@@ -37,6 +38,18 @@ export function goneAnswers({ baseline }: Report): Answer[] {
   }));
 }
 
+export function provokedAnswers({ provoked = [] }: Report): Answer[] {
+  return provoked
+    .map(({ race, object, status, ...rest }) => ({
+      ...rest,
+      status: status.replace('-', ' '),
+      good: status === 'handled',
+      subject: `${race} on ${describeObject(object)}`,
+      findings: [],
+    }))
+    .sort((a, b) => Number(a.good) - Number(b.good));
+}
+
 export function answerBlocks(context: RenderContext, { timeline, ...answer }: Answer): Blocks {
   const incidents = listed([...new Set(answer.findings.flatMap((id) => context.nameIncident(id) ?? []))]);
   const explanation = answer.explanation + (incidents && ` See incident ${incidents}.`);
@@ -51,6 +64,18 @@ function answersSection(context: RenderContext, title: string, answers: Answer[]
 export function pastedSection(context: RenderContext, report: Report) {
   const answers = pastedAnswers(report);
   return answersSection(context, answers.length > 1 ? 'The errors asked about' : 'The error asked about', answers);
+}
+
+export function provokedSection(context: RenderContext, report: Report) {
+  const { notReplayed = [], races = [], provoked = [] } = report;
+  const unused = races.filter((race) => !provoked.some((one) => one.race === race));
+  const skipped = notReplayed.map(({ rule, object }) => `${rule} on ${describeObject(object)}`);
+  return section('Races provoked on purpose', [
+    list(context, provokedAnswers(report), 25, 'race', (answer) => answerBlocks(context, answer)),
+    unused.length > 0 &&
+      note('Not provoked', `${listed(unused, Infinity)}. No write fitted, or its object had been hit already.`, true),
+    skipped.length > 0 && note('Cannot replay', `${listed(skipped, context.limit(10))}.`, true),
+  ]);
 }
 
 export function goneSection(context: RenderContext, report: Report) {

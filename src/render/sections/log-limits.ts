@@ -48,7 +48,7 @@ export function undecidedNotes({ reason, remedy }: Undecided): Blocks {
 
 export function warningsSection({ warnings = [] }: Report) {
   const paragraphs = warnings.map(({ text }) => paragraph(text));
-  return section('Check the options', paragraphs, true);
+  return section(warnings[0]?.kind === 'recording' ? 'Trouble during the run' : 'Check the options', paragraphs, true);
 }
 
 export const blindSpotsOf = ({ notes }: Coverage) => notes.filter(({ blind }) => blind);

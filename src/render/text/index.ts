@@ -3,7 +3,7 @@ import { digits } from '../../text/counts.js';
 import { titled } from '../blocks.js';
 import { contextOf } from '../render-context.js';
 import type { RenderOptions } from '../render-options.js';
-import { faultsSection, goneSection, pastedSection, runsTable } from '../sections/asked.js';
+import { faultsSection, goneSection, pastedSection, provokedSection, runsTable } from '../sections/asked.js';
 import { wholeLogTables } from '../sections/count-tables.js';
 import { coverageSection, gapsSection } from '../sections/log-limits.js';
 import { idLength, numberedIncidents } from '../wording/numbered-incidents.js';
@@ -42,7 +42,13 @@ export function renderText(report: Report, options: RenderOptions): string {
   const detailAt = (at: number): IncidentDetail => (whole ? 'whole' : at < explained ? 'explained' : 'brief');
 
   writeVerdict(out, report);
-  write(out, !single && faultsSection(context, report), gapsSection(context), shown.length === 0 && answers);
+  write(
+    out,
+    provokedSection(context, report),
+    !single && faultsSection(context, report),
+    gapsSection(context),
+    shown.length === 0 && answers,
+  );
   for (const [at, one] of shown.entries()) writeIncident(out, one, one.incident.id.slice(0, length), detailAt(at));
   if (!single) {
     write(out, titled(runsTable(context, report)), wholeLogTables(context, report), coverageSection(context));

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../../report/types.js';
 import { titled } from '../../../blocks.js';
-import { faultsTable, goneSection, pastedSection, runsTable } from '../../../sections/asked.js';
+import { faultsTable, goneSection, pastedSection, provokedSection, runsTable } from '../../../sections/asked.js';
 import { wholeLogTables } from '../../../sections/count-tables.js';
 import { coverageSection } from '../../../sections/log-limits.js';
 import { narrowed } from '../../../wording/numbered-incidents.js';
@@ -40,6 +40,7 @@ export function reportContent(page: Page, filter: Filter): ReportContent {
   return {
     opening: [
       verdict(page, filter, shown),
+      show(page, provokedSection(page, report)),
       show(page, titled(faultsTable(page, report)), titled(runsTable(page, report)), pastedSection(page, report)),
     ],
     body: [

@@ -10,7 +10,8 @@ import { show } from '../page-writer.js';
 
 function toneOf(report: Report): string {
   const { summary, coverage } = report;
-  if (summary.errors > 0) return 'error';
+  if (summary.errors > 0 || report.provoked?.some(({ status }) => status === 'not-handled')) return 'error';
+  if (report.command?.exitCode || (report.races && !report.provoked?.length)) return 'warning';
   if (summary.warnings > 0 || coverage.complete === false || blindSpotsOf(coverage).length > 0) return 'warning';
   return summary.ignored + summary.filtered + failedWritesOf(report).length > 0 ? 'neutral' : 'clean';
 }

@@ -1,0 +1,33 @@
+/** The opening of a report on a command that was recorded or provoked. */
+import { count, digits } from '../text/counts.js';
+import type { Report } from './types.js';
+
+function describeRaces({ provoked = [], command }: Report): string {
+  const missed = provoked.filter(({ status }) => status === 'not-handled').length;
+  if (provoked.length === 0) return 'Nothing was provoked, since no write of the command fitted, so nothing is proved.';
+  const result =
+    missed === 0
+      ? provoked.length > 1
+        ? 'all were handled'
+        : 'it was handled'
+      : provoked.length > 1
+        ? `${digits(missed)} ${missed > 1 ? 'were' : 'was'} not handled`
+        : 'it was not handled';
+  const onePath =
+    missed > 0 && command?.exitCode !== 0
+      ? ' A command that stops at its first failure shows one path a run: fix this one, and provoke again.'
+      : '';
+  return `This is a test, not an incident: kubemortem provoked ${count(provoked.length, 'race')}, and ${result}.${onePath}`;
+}
+
+export function verdictOfRun(report: Report): string {
+  const { command, races, summary } = report;
+  const ending = command?.signal ? `was stopped by ${command.signal}` : `exited ${command?.exitCode}`;
+  if (command?.requests === 0)
+    return `The command ${ending}, and sent nothing through the proxy, so nothing is ${races ? 'provoked or ' : ''}known. It may have ignored KUBECONFIG.`;
+  // The rules do not know that a race was provoked, and their all-clear would contradict one that was not handled.
+  const missed = report.provoked?.some(({ status }) => status === 'not-handled') && report.findings.length === 0;
+  return [races && describeRaces(report), `The command ${ending}.`, !missed && summary.verdict]
+    .filter(Boolean)
+    .join(' ');
+}
