@@ -206,7 +206,11 @@ describe('a create race', () => {
   ])('says whether %j and %j differ', async (theirs, ours, because) => {
     const { incidents } = await reportAbout([
       request(0, 'create', POD, 201, { ...bob, ...theirs }),
-      request(1, 'create', POD, alreadyExists, { ...kubectl, ...ours }),
+      request(1, 'create', POD, alreadyExists, {
+        ...kubectl,
+        ...ours,
+        query: '?fieldManager=kubectl-client-side-apply',
+      }),
     ]);
     expect(incidents[0].because).toMatch(because);
   });

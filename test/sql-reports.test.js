@@ -7,7 +7,7 @@ import { asEntries } from './engine/logs.js';
 import { NATIVE_EXPORTS } from './support/exports.js';
 import { FIXTURES, fileOf, fixtureEvents, jsonLines } from './support/logs.js';
 import { EPOCH, later, notFound, quotaConflict, refusal, request, times } from './support/made-up.js';
-import { APP, bob, conflict, ending, heartbeat, kubectl, SECRET } from './support/rule-cases.js';
+import { APP, bob, conflict, ending, heartbeat, SECRET } from './support/rule-cases.js';
 import { inCluster, reportThroughSql, verdictOf } from './support/sql.js';
 
 async function sameThroughSql(paths, { engine, ...options } = {}) {
@@ -134,7 +134,7 @@ test('an edit of a terminating object is found long after the delete', async () 
   });
   const events = [
     request(0, 'delete', APP, 200, { ...bob, response: dying('2', 1) }),
-    request(100_000, 'patch', APP, 200, { ...kubectl, request: { spec: { size: 2 } }, response: dying('3', 2) }),
+    request(100_000, 'patch', APP, 200, { request: { spec: { size: 2 } }, response: dying('3', 2) }),
     request(200_000, 'get', APP, notFound, bob),
   ];
   const report = await sameThroughSql(fileOf(jsonLines([...events, ...ending()])));

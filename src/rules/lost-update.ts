@@ -102,7 +102,7 @@ function fixFor({ client, verb, command }: AuditEvent, sign: StaleWrite['sign'])
     return 'Plan again just before applying, so that the plan shows what it would undo. Put changes that must stay into the configuration.';
   if (program === 'helm') return 'Put changes that must stay into the chart or its values.';
   if (program === 'kubectl' && (verb !== 'patch' || command === 'apply'))
-    return `A file with no resourceVersion overwrites whatever is there, and so does --force. Instead, ${FRESH_FILE}.`;
+    return `An old file overwrites every field that it has, so avoid --force. Instead, ${FRESH_FILE}.`;
   if (command === 'edit')
     return `"kubectl edit" does not check that the object is unchanged. Where others edit it too, ${FRESH_FILE}.`;
   return sign === 'old-part'

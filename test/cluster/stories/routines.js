@@ -172,7 +172,7 @@ const routines = [
 
 export const routineStories = [
   withVariants(
-    { name: 'routines', ns: 'everyday', about: 'People, pipelines and controllers do their daily work.' },
+    { name: 'everyday-lookalike', ns: 'everyday', about: 'People, pipelines and controllers do their daily work.' },
     routines,
   ),
 ];
