@@ -3,8 +3,20 @@ description: Find the writes that Kubernetes clients lost to a race or a misread
 
 inputs:
   logs:
-    description: Audit log files, folders or archives, one path a line. Patterns are not expanded.
-    required: true
+    description: Audit log files, folders or archives, one path a line. Patterns are not expanded. Give this or run.
+    default: ""
+  run:
+    description: A bash script to record through a proxy, in place of logs. The job fails if it does, or if a provoked race is not handled.
+    default: ""
+  context:
+    description: With run, the context of the cluster to use
+    default: ""
+  race:
+    description: With run, the races to provoke, one a line
+    default: ""
+  from:
+    description: With run, a report.json whose findings give the races to provoke
+    default: ""
   fail-on:
     description: Fail the job on a finding of this severity or worse, and when the log cannot be read or is too partial to decide (error, warning or never)
     default: never
@@ -61,6 +73,10 @@ runs:
       env:
         BUILD_OUTCOME: ${{ steps.build.outcome }}
         INPUT_LOGS: ${{ inputs.logs }}
+        INPUT_RUN: ${{ inputs.run }}
+        INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_RACE: ${{ inputs.race }}
+        INPUT_FROM: ${{ inputs.from }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_CONFIG: ${{ inputs.config }}

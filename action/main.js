@@ -18,7 +18,7 @@ function analyze(inputs) {
   // A new folder, so that neither an earlier report nor anything else is uploaded.
   const folder = mkdtempSync(join(env.RUNNER_TEMP, 'kubemortem-'));
   const { status, signal, stderr, error } = spawnSync(process.execPath, [CLI, ...commandLine(inputs, folder)], {
-    stdio: ['ignore', 'inherit', 'pipe'],
+    stdio: ['ignore', 'inherit', inputs.run ? 'inherit' : 'pipe'],
     encoding: 'utf8',
   });
   // Node exits 1 on a crash too, so the code alone does not show that the analysis ended. This file is written last.
@@ -40,7 +40,8 @@ async function publish(folder) {
 const inputs = readInputs(env);
 const { exitCode, complaint, folder } = analyze(inputs);
 
-if (exitCode === EXIT_UNUSABLE) {
+// A recorded script may exit 2 by itself.
+if (exitCode === EXIT_UNUSABLE && complaint) {
   // Not through the library, which is missing when the build failed.
   const message = complaint.replace(/[%\r\n]/g, encodeURIComponent);
   process.stdout.write(`::error title=kubemortem could not check the audit log::${message}\n`);
@@ -57,6 +58,6 @@ if (!folder) {
 const outputs = {
   ...(folder && (await publish(folder))),
   'exit-code': exitCode,
-  fail: exitCode !== 0 && inputs.failOn !== 'never',
+  fail: exitCode !== 0 && (inputs.failOn !== 'never' || Boolean(inputs.run)),
 };
 for (const [name, value] of Object.entries(outputs)) appendFileSync(env.GITHUB_OUTPUT, `${name}=${value}\n`);

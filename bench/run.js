@@ -1,4 +1,4 @@
-// Usage: npm run bench [-- GROUP...]. The groups are below; `large` needs 10 GB of disk and runs only when named.
+// Usage: npm run bench [-- GROUP...]. The groups are below; `large` needs 10 GB of disk and `record` a control plane, so they run only when named.
 import { deepStrictEqual, match, strictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
@@ -128,6 +128,7 @@ const GROUPS = {
       print(name, own, '', undefined, '');
     }
   },
+  record: async () => (await import('./record.js')).measureRecord(print),
   large() {
     const logs = [10 * MEGABYTES, MEGABYTES].map((megabytes) => bigLog('native', 'typical', megabytes));
     for (const { path } of logs) warm(path);
@@ -146,4 +147,5 @@ if (unknown) throw new Error(`no group is called ${unknown}; there are ${Object.
 
 console.log(`${MEGABYTES} MB logs, Node ${process.versions.node}, ${cpus().length} x ${cpus()[0].model}\n`);
 console.log('| Input | Time | Peak memory | Peer | Its time | Ratio |\n|---|---|---|---|---|---|');
-for (const name of named.length > 0 ? named : Object.keys(GROUPS).filter((group) => group !== 'large')) GROUPS[name]();
+const usual = Object.keys(GROUPS).filter((group) => group !== 'large' && group !== 'record');
+for (const name of named.length > 0 ? named : usual) await GROUPS[name]();

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { fixtureLog, folderOf } from './support/logs.js';
+import { pathWith, script } from './support/proxy.js';
 
 const action = parse(readFileSync('action.yml', 'utf8'));
 const DEMO = resolve('fixtures/demo/audit.jsonl');
@@ -25,7 +26,7 @@ function run(inputs, buildOutcome = 'success') {
   const runner = mkdtempSync(join(workspace, 'runner-'));
   const env = {
     ...Object.fromEntries(Object.entries(step.env).map(([name, expression]) => [name, evaluate(expression)])),
-    PATH: dirname(process.execPath) + delimiter + process.env.PATH,
+    PATH: pathWith(),
     GITHUB_ACTION_PATH: resolve('.'),
     GITHUB_OUTPUT: join(runner, 'output'),
     GITHUB_STEP_SUMMARY: join(runner, 'summary'),
@@ -136,4 +137,15 @@ test('a damaged log is still published, and is exit 2 under --strict', () => {
   const { outputs, summary, read } = run({ logs: 'cut.jsonl', args: '--strict', 'fail-on': 'error' });
   expect(outputs).toMatchObject({ 'exit-code': '2', fail: 'true' });
   expect(summary).toBe(read('report.md'));
+});
+
+test.each([
+  ['records a script, and fails when that does', {}, 'exit 2', { fail: 'true', 'exit-code': '2' }],
+  ['passes when it does', {}, 'true', { fail: 'false', 'exit-code': '0' }],
+  ['fails on a race that is not handled', { race: 'quota-conflict' }, 'true', { fail: 'true', 'exit-code': '1' }],
+])('%s', (_, inputs, last, expected) => {
+  const client = script('await call("POST", "/api/v1/namespaces/ci/secrets", { metadata: { name: "a" } })');
+  const { outputs, commands } = run({ ...inputs, context: 'mock', run: `'${client.join("' '")}'\n${last}` });
+  expect(outputs).toMatchObject(expected);
+  expect(commands.some((line) => line.startsWith('::error '))).toBe('race' in inputs);
 });

@@ -54,6 +54,10 @@ test('every option and every rule is in the manual', () => {
   const help = ['analyze', 'timeline', 'sql'].map((command) => kubemortem([command, '--help']).stdout).join('');
   const undocumented = help.match(/--[a-z-]+/g).filter((flag) => !read('docs/cli.md').includes(flag));
   expect(new Set(undocumented)).toEqual(new Set(['--help']));
+  const live = ['record', 'provoke'].map((command) => kubemortem([command, '--help']).stdout).join('');
+  expect(new Set(live.match(/--[a-z-]+/g).filter((flag) => !read('docs/provoke.md').includes(flag)))).toEqual(
+    new Set(['--help']),
+  );
   const rules = kubemortem(['explain']).stdout.match(/^[a-z-]+(?= {2})/gm);
   expect(read('docs/rules/README.md').match(/(?<=^\| \[)[a-z-]+/gm)).toEqual(rules);
 });

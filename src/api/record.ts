@@ -76,6 +76,7 @@ async function planOf({ races = [], from, resource, namespace, name }: ProvokeOp
 async function provokedOf(hits: Hit[], exitCode: number, { examination }: ReportedLog): Promise<Provoked[]> {
   const { describeHit, handlingOf } = await import('../live/handling.js');
   const shown = (event: AuditEvent) => examination.redactor?.event(event) ?? event;
+  const whole = examination.coverage.extents.get(undefined)?.recording?.exited;
   const lost = new Set(
     examination.assessments.flatMap(({ outcome, writes }) =>
       outcome === 'lost' ? writes.map(({ auditID }) => auditID) : [],
@@ -91,7 +92,7 @@ async function provokedOf(hits: Hit[], exitCode: number, { examination }: Report
       race: hit.race,
       object,
       status: handled ? 'handled' : 'not-handled',
-      explanation: `${describeHit(hit)} ${reaction}`,
+      explanation: `${describeHit(hit)} ${reaction}${handled || whole ? '' : ' The run was cut short, so the client may not be at fault.'}`,
       timeline: [
         stepOf({ event: shown(hit.write), role: 'refusal', note: 'provoked' }),
         ...(shownBy

@@ -46,6 +46,7 @@ function fromProtobuf({ verb, object, subresource }: ApiRequest, bytes: Buffer):
 
 export function bodyOf(request: ApiRequest, bytes: Buffer): NonNullable<ApiRequest['body']> {
   const type = request.headers['content-type'] ?? '';
+  if (bytes.length === 0) return { bytes, content: undefined, whole: true };
   try {
     if (type.startsWith(PROTOBUF)) return { bytes, content: fromProtobuf(request, bytes), whole: false };
     // kubectl sends JSON as YAML, and JSON.parse is far quicker.

@@ -13,7 +13,7 @@ export interface Handling {
 
 const WHAT_HAPPENED: Record<Race, string> = {
   'quota-conflict': 'was answered 409 Conflict, as by a contended quota, and nothing was written',
-  'create-race': 'was beaten to it by the same create',
+  'create-race': 'was refused, since the proxy had sent the same create just before',
   'port-not-released': 'was told that its node port is already allocated, and nothing was written',
   'stale-version': 'was refused, since the object had been changed just before',
   timeout: 'landed, but was answered 504 Timeout',
@@ -28,7 +28,7 @@ function neverLanded({ later }: Hit): Handling {
   const last = later.at(-1);
   return last
     ? notHandled(
-        `The client's last request for it was a ${last.verb}, answered ${last.code}. The write never landed.`,
+        `The client's last request for it was a ${last.verb}, ${last.code ? `answered ${last.code}` : 'which got no answer'}. The write never landed.`,
         last,
       )
     : notHandled('The client sent nothing more for it, so the write never landed.');

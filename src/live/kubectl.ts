@@ -1,6 +1,7 @@
 /** Reaches one context of a kubeconfig through `kubectl proxy`, which knows every kind of login. */
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { describeError, errorCode, KubemortemError } from '../audit/error.js';
 import { fields, list, parseJson, text } from '../records/json.js';
@@ -46,11 +47,11 @@ export async function readContext(target: Target): Promise<{ user: string; names
 }
 
 /**
- * The shell's standard input is a pipe from this process. When that closes, however this process ends, the shell
+ * The shell's descriptor 3 is a pipe from this process. When that closes, however this process ends, the shell
  * removes the folder and ends kubectl, so that nothing with the user's rights is left.
  */
 const GUARDED =
-  'folder=$1; shift; exec 3<&0; (read -r _ <&3; rm -rf -- "$folder"; kill 0) >/dev/null 2>&1 & exec kubectl "$@"';
+  'folder=$1; shift; (read -r _ <&3; rm -rf -- "$folder"; kill 0) >/dev/null 2>&1 & exec kubectl "$@" 3<&-';
 
 export interface KubectlProxy {
   /** The last thing that kubectl complained of. */
@@ -64,17 +65,23 @@ export async function startKubectlProxy(target: Target, folder: string, socket: 
   // By default it rejects exec and attach.
   const args = [...flagsOf(target), 'proxy', `--unix-socket=${socket}`, '--reject-paths=^$'];
   // In a group of its own, it outlives Ctrl-C, so the command can still clean up.
-  const child = spawn('sh', ['-c', GUARDED, 'sh', folder, ...args], { detached: true });
+  const child = spawn('sh', ['-c', GUARDED, 'sh', folder, ...args], {
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  });
+  const [stdout, stderr, lifeline] = child.stdio.slice(1) as [Readable, Readable, Readable];
   let complaints = '';
-  child.stderr.on('data', (chunk) => {
+  stderr.on('data', (chunk) => {
     complaints = `${complaints}${chunk}`.slice(-KEPT_OUTPUT);
   });
-  const ended = once(child, 'close').catch((error) => {
+  const ended = Promise.all([once(child, 'exit'), once(stderr, 'close')]).catch((error) => {
     complaints = describeError(error);
   });
   const complaint = () => lastLineOf(complaints);
   // It prints one line, once it listens.
-  if (!(await Promise.race([once(child.stdout, 'data').then(() => true), ended.then(() => false)])))
+  const listens = await Promise.race([once(stdout, 'data').then(() => true), ended.then(() => false)]);
+  if (!listens) lifeline.destroy();
+  if (!listens)
     throw new KubemortemError(
       `kubectl proxy did not start: ${complaint()}`,
       'Check that kubectl works with this context.',
@@ -82,7 +89,7 @@ export async function startKubectlProxy(target: Target, folder: string, socket: 
   return {
     complaint,
     async stop() {
-      child.stdin.destroy();
+      lifeline.destroy();
       await ended;
     },
   };

@@ -9,7 +9,7 @@ import { readNative } from '../records/native.js';
 import { EMPTY_SLICE, writeSlice } from '../records/slice.js';
 import { TimestampReader } from '../records/timestamps.js';
 import { toTimestamp } from '../text/time.js';
-import { type ApiRequest, isApply, isDryRun, sentMetadata, urlOf } from './request.js';
+import { type ApiRequest, isApply, isDryRun, sentMetadata } from './request.js';
 import type { Answer } from './upstream.js';
 
 /** What reports call the file. */
@@ -41,7 +41,7 @@ function requestObjectOf(request: ApiRequest): unknown {
 
 /** A command's query can hold the arguments of an exec. An apply is told by `force`, which only kubectl always sends. */
 function uriOf(request: ApiRequest): string {
-  const { pathname, searchParams } = urlOf(request);
+  const { pathname, searchParams } = request.url;
   const kept = new URLSearchParams(
     [...searchParams].filter(([key]) => /^(fieldManager|force|(label|field)Selector)$/.test(key)),
   );
@@ -96,11 +96,15 @@ export class Recording {
     }
   }
 
-  add(exchange: Exchange): AuditEvent | undefined {
+  /** The function returned gives its event, which few requests need. */
+  add(exchange: Exchange): () => AuditEvent | undefined {
     const record = this.#recordOf(exchange);
     this.#write(record);
-    const read = readNative(record, { timestamps: this.#timestamps });
-    return 'event' in read ? { ...read.event, source: { file: RECORDING, line: this.#lines } } : undefined;
+    const source = { file: RECORDING, line: this.#lines };
+    return () => {
+      const read = readNative(record, { cluster: undefined, timestamps: this.#timestamps });
+      return 'event' in read ? { ...read.event, source } : undefined;
+    };
   }
 
   /** `first` is the proxy's check of the cluster. It goes last, to carry the header that says how the recording ended. */

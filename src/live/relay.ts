@@ -3,46 +3,16 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { PROXIED_BODY_BYTES } from '../audit/limits.js';
-import { parseJson } from '../records/json.js';
 import type { Race } from '../report/types.js';
 import { bodyOf } from './bodies.js';
 import type { Provoker } from './provoker.js';
 import type { Stage } from './races.js';
 import { type Exchange, now, PROXY, type Recording } from './recording.js';
-import { type ApiRequest, isAboutObject, requestOf, urlOf, withBody } from './request.js';
+import { type ApiRequest, isAboutObject, requestOf, withBody } from './request.js';
 import { failure } from './statuses.js';
-import { type Answer, answerWith, isJson, type Upstream } from './upstream.js';
+import { type Answer, answerWith, bytesOf, type Upstream } from './upstream.js';
 
 const TOO_LARGE = `A request had a body of over ${PROXIED_BODY_BYTES / 2 ** 20} MiB, which is more than an API server takes. It was answered 413, and not sent on.`;
-
-/** The start of a stream, as long as that is within the limit. */
-class Kept {
-  #chunks: Buffer[] | undefined = [];
-  #length = 0;
-
-  readonly add = (chunk: Buffer) => {
-    this.#length += chunk.length;
-    if (this.#length > PROXIED_BODY_BYTES) this.#chunks = undefined;
-    this.#chunks?.push(chunk);
-  };
-
-  get bytes(): Buffer | undefined {
-    return this.#chunks && Buffer.concat(this.#chunks);
-  }
-}
-
-/** Undefined as soon as it is over the limit. */
-async function readBody(incoming: IncomingMessage): Promise<Buffer | undefined> {
-  const kept = new Kept();
-  let length = 0;
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-    kept.add(chunk);
-    length += chunk.length;
-    if (length > PROXIED_BODY_BYTES) break;
-  }
-  incoming.resume();
-  return kept.bytes;
-}
 
 export function reply(outgoing: ServerResponse, { code, headers, bytes }: Answer): void {
   outgoing.writeHead(code, headers).end(bytes);
@@ -65,14 +35,15 @@ export class Relay {
 
   #record(exchange: Omit<Exchange, 'end'>, hit?: { race: Race; made?: string | undefined }): void {
     const whole = { ...exchange, end: now() };
-    const event = this.#recording.add(whole);
-    if (!event || exchange.byProxy) return;
+    const eventOf = this.#recording.add(whole);
+    const event = !exchange.byProxy && (hit || this.#provoker.hits.length > 0) && eventOf();
+    if (!event) return;
     if (hit) this.#provoker.noteHit(hit.race, exchange.request, event, hit.made);
     else this.#provoker.note(whole, event);
   }
 
   #stageFor(write: ApiRequest): Stage {
-    const { pathname } = urlOf(write);
+    const { pathname } = write.url;
     const own = async (request: ApiRequest) => {
       const start = now();
       const answer = await this.#upstream.exchange(request);
@@ -97,32 +68,31 @@ export class Relay {
     };
   }
 
-  /** Streams the answer, however long it is. */
-  async #passOn(
+  /** For a list, a watch or a log, which may never end. */
+  async #stream(
     request: ApiRequest,
     start: number,
     incoming: IncomingMessage,
     outgoing: ServerResponse,
   ): Promise<void> {
-    const sent = this.#upstream.open(request);
-    // A write may land after its client has gone, so its answer is still recorded.
-    if (request.body) sent.end(request.body.bytes);
-    else {
-      incoming.pipe(sent);
-      outgoing.on('close', () => sent.destroy());
-    }
+    const sent = incoming.pipe(this.#upstream.open(request));
+    outgoing.on('close', () => sent.destroy());
     const response = await this.#upstream.responseTo(sent);
     const { statusCode: code = 0, headers } = response;
-    const kept = isJson(response) && isAboutObject(request) ? new Kept() : undefined;
-    const record = () =>
-      this.#record({ request, start, answer: { code, headers, content: parseJson(kept?.bytes?.toString() ?? '') } });
-    outgoing.writeHead(code, headers);
-    if (kept) response.on('data', kept.add);
-    else outgoing.flushHeaders();
-    // It is recorded before the client has the whole answer, and so before its next request.
-    await pipeline(response, outgoing, { end: false }).catch(() => outgoing.destroy());
-    record();
-    outgoing.end();
+    this.#record({ request, start, answer: { code, headers, content: undefined } });
+    outgoing.writeHead(code, headers).flushHeaders();
+    // Either end may hang up at any time.
+    await pipeline(response, outgoing).catch(() => {});
+  }
+
+  /** A write may land after its client has gone, so its answer is awaited and recorded all the same. */
+  async #answerTo(request: ApiRequest, start: number): Promise<Answer> {
+    const race = this.#provoker.raceFor(request);
+    const { answer, hit, made } = race
+      ? await this.#provoker.play(race, request, this.#stageFor(request))
+      : { answer: await this.#upstream.exchange(request) };
+    this.#record({ request, start, answer }, race && hit ? { race, made } : undefined);
+    return answer;
   }
 
   async serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
@@ -130,20 +100,15 @@ export class Relay {
     let request = requestOf(incoming);
     this.requests++;
     try {
-      if (isAboutObject(request) && request.verb !== 'get') {
-        const bytes = await readBody(incoming);
-        if (!bytes) {
-          const answer = answerWith(failure(413, 'RequestEntityTooLarge', `kubemortem: ${TOO_LARGE}`));
-          this.warnings.add(TOO_LARGE);
-          this.#record({ request, start, answer });
-          return reply(outgoing, answer);
-        }
+      if (!isAboutObject(request)) return await this.#stream(request, start, incoming, outgoing);
+      const bytes = await bytesOf(incoming, PROXIED_BODY_BYTES);
+      if (bytes) {
         request = withBody(request, bodyOf(request, bytes));
+        return reply(outgoing, await this.#answerTo(request, start));
       }
-      const race = this.#provoker.raceFor(request);
-      if (!race) return await this.#passOn(request, start, incoming, outgoing);
-      const { answer, hit, made } = await this.#provoker.play(race, request, this.#stageFor(request));
-      this.#record({ request, start, answer }, hit ? { race, made } : undefined);
+      const answer = answerWith(failure(413, 'RequestEntityTooLarge', `kubemortem: ${TOO_LARGE}`));
+      this.warnings.add(TOO_LARGE);
+      this.#record({ request, start, answer });
       reply(outgoing, answer);
     } catch {
       this.#record({ request, start, answer: undefined });

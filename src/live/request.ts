@@ -8,8 +8,9 @@ import { text } from '../records/json.js';
 
 export interface ApiRequest {
   method: string;
-  /** With its query. */
+  /** The path and the query, as sent and as parsed. */
   uri: string;
+  url: URL;
   headers: IncomingHttpHeaders;
   verb: string;
   /** Its resource is empty for a path such as /version. */
@@ -23,8 +24,6 @@ const WRITES: Record<string, string> = { POST: 'create', PUT: 'update', PATCH: '
 /** The bodies of the others, such as log, exec and proxy, are not objects, and may never end. */
 const OBJECT_SUBRESOURCES = ['', 'status', 'scale'];
 
-export const urlOf = ({ uri }: Pick<ApiRequest, 'uri'>) => new URL(`http://localhost${uri}`);
-
 function verbOf(method: string, { resource, name }: ObjectRef, query: URLSearchParams): string {
   if (resource === '') return method.toLowerCase();
   if (method === 'DELETE' && name === '') return 'deletecollection';
@@ -36,24 +35,28 @@ export function requestOf({
   url: uri = '/',
   headers,
 }: Pick<IncomingMessage, 'method' | 'url' | 'headers'>): ApiRequest {
-  const { pathname, searchParams } = urlOf({ uri });
+  const url = new URL(`http://localhost${uri}`);
+  const { pathname, searchParams } = url;
   const path = /^\/apis?\//.test(pathname)
     ? unescaped(pathname)
         .replace(/^\/api\//, 'core/')
         .replace(/^\/apis\//, '')
     : '';
   const { object, subresource } = parseResourceName(path);
-  return { method, uri, headers, verb: verbOf(method, object, searchParams), object, subresource };
+  return { method, uri, url, headers, verb: verbOf(method, object, searchParams), object, subresource };
 }
 
-/** Whether it sends or gets one object, or the answer to a write. */
+/** Whether it is a write, or a get of one object. `/watch/` is an old way to ask for a watch. */
 export const isAboutObject = ({ object, verb, subresource }: ApiRequest) =>
-  object.resource !== '' && verb !== 'list' && verb !== 'watch' && OBJECT_SUBRESOURCES.includes(subresource);
+  !['', 'watch'].includes(object.resource) &&
+  verb !== 'list' &&
+  verb !== 'watch' &&
+  OBJECT_SUBRESOURCES.includes(subresource);
 
 export const isApply = ({ headers }: ApiRequest) =>
   headers['content-type']?.startsWith('application/apply-patch') === true;
 
-export const isDryRun = (request: ApiRequest) => urlOf(request).searchParams.has('dryRun');
+export const isDryRun = (request: ApiRequest) => request.url.searchParams.has('dryRun');
 
 export const sentMetadata = ({ body }: ApiRequest, key: 'name' | 'generateName' | 'resourceVersion') =>
   text(metadataOf(body?.content)[key]);

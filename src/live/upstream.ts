@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Agent, type ClientRequest, type IncomingHttpHeaders, type IncomingMessage, request as send } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { parseJson } from '../records/json.js';
 import { PROTOBUF } from './bodies.js';
 import { type ApiRequest, isAboutObject } from './request.js';
@@ -18,8 +17,22 @@ export interface Answer {
 
 export const succeeded = ({ code }: Answer) => code < 300;
 
-export const isJson = ({ headers }: Pick<Answer, 'headers'>) =>
+const isJson = ({ headers }: Pick<Answer, 'headers'>) =>
   headers['content-type']?.startsWith('application/json') === true;
+
+/** Undefined as soon as the body is over the limit. The rest is then dropped as it comes. */
+export function bytesOf(message: IncomingMessage, limit: number): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  return new Promise((resolve, reject) => {
+    message.on('error', reject).on('end', () => resolve(Buffer.concat(chunks)));
+    message.on('data', (chunk: Buffer) => {
+      length += chunk.length;
+      if (length > limit) resolve(undefined);
+      else chunks.push(chunk);
+    });
+  });
+}
 
 export function answerWith(status: Status): Answer {
   const headers = {
@@ -70,7 +83,7 @@ export class Upstream {
 
   async exchange(request: ApiRequest, signal?: AbortSignal): Promise<Answer> {
     const response = await this.responseTo(this.open(request, signal).end(request.body?.bytes));
-    const bytes = await buffer(response);
+    const bytes = (await bytesOf(response, Infinity)) ?? Buffer.alloc(0);
     const content = isJson(response) ? parseJson(bytes.toString()) : undefined;
     return { code: response.statusCode ?? 0, headers: response.headers, bytes, content };
   }

@@ -11,7 +11,9 @@ function describeRaces({ provoked = [], command }: Report): string {
         ? 'all were handled'
         : 'it was handled'
       : provoked.length > 1
-        ? `${digits(missed)} ${missed > 1 ? 'were' : 'was'} not handled`
+        ? missed === provoked.length
+          ? 'none was handled'
+          : `${digits(missed)} ${missed > 1 ? 'were' : 'was'} not handled`
         : 'it was not handled';
   const onePath =
     missed > 0 && command?.exitCode !== 0
@@ -22,7 +24,11 @@ function describeRaces({ provoked = [], command }: Report): string {
 
 export function verdictOfRun(report: Report): string {
   const { command, races, summary } = report;
-  const ending = command?.signal ? `was stopped by ${command.signal}` : `exited ${command?.exitCode}`;
+  const ending = command?.signal
+    ? `was stopped by ${command.signal}`
+    : command?.exitCode
+      ? `failed (exit ${command.exitCode})`
+      : 'passed';
   if (command?.requests === 0)
     return `The command ${ending}, and sent nothing through the proxy, so nothing is ${races ? 'provoked or ' : ''}known. It may have ignored KUBECONFIG.`;
   // The rules do not know that a race was provoked, and their all-clear would contradict one that was not handled.

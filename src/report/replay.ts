@@ -1,5 +1,4 @@
 /** Which race of `provoke` puts a client where a finding found it. */
-import type { ObjectRef } from '../audit/object.js';
 import type { Race, RuleID } from './types.js';
 
 export const RACES = [
@@ -26,13 +25,12 @@ const BY_RULE: Partial<Record<string, Race>> = {
 
 interface Replayed {
   rule: string;
-  object: ObjectRef;
   clusterIP?: string | undefined;
   timeline: { role: string; verb: string; subresource?: string | undefined }[];
 }
 
 /** Undefined where no race reaches the write that was refused. */
-export function raceOf({ rule, object, clusterIP, timeline }: Replayed): Race | undefined {
+export function raceOf({ rule, clusterIP, timeline }: Replayed): Race | undefined {
   const race = BY_RULE[rule];
   const { verb, subresource } = timeline.findLast(({ role }) => role === 'refusal') ?? {};
   const beyondReach =

@@ -3,6 +3,7 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { checkAdvice } from './checks/advice.js';
 import { checkBaseline } from './checks/baseline.js';
+import { checkProvoke } from './checks/provoke.js';
 import { checkStories } from './checks/stories.js';
 import { Cluster } from './cluster.js';
 import { findBinaries, findClients, findOldBinaries } from './control-plane/binaries.js';
@@ -51,6 +52,8 @@ describe('three apiservers and a controller manager', () => {
   });
 
   describe('a CI job with a baseline', () => checkBaseline(clusterOf));
+
+  describe('record and provoke', () => checkProvoke(clusterOf));
 });
 
 describe.skipIf(!process.env.KUBEMORTEM_K8S_OLD_BIN)('Kubernetes 1.17, from KUBEMORTEM_K8S_OLD_BIN', () => {
