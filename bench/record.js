@@ -19,14 +19,26 @@ export async function measureRecord(print) {
     const env = ['env', `KUBECONFIG=${config}`, `PATH=${dirname(binaries.kubectl)}${delimiter}${process.env.PATH}`];
     const client = (...args) => [binaries.python, CLIENT, ...args];
     const recorded = (command) => [...env, ...kubemortem('record', '--context=loopback', '--', ...command)];
-    const creates = client('create', '1000');
-    const [through, direct] = measure([recorded(creates), [...env, ...creates]], 3);
+    const items = Array.from({ length: 1000 }, () => ({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: { generateName: 'bench-' },
+    }));
+    const list = workspace.write('list.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+    const creators = {
+      kubectl: ['kubectl', 'create', '--validate=false', '-f', list],
+      Python: client('create', '1000'),
+    };
+    for (const [name, creates] of Object.entries(creators)) {
+      const [through, direct] = measure([recorded(creates), [...env, ...creates]], 3);
+      for (const { status, stderr } of [through, direct]) strictEqual(status, 0, stderr);
+      print(`1,000 creates from ${name}, through \`record\``, through, 'without it', direct);
+    }
     const [long, short] = measure(
       [400, 40].map((megabytes) => recorded(client('watch', `${megabytes}`, config))),
       1,
     );
-    for (const { status, stderr } of [through, direct, long, short]) strictEqual(status, 0, stderr);
-    print('1,000 creates from Python, through `record`', through, 'without it', direct);
+    for (const { status, stderr } of [long, short]) strictEqual(status, 0, stderr);
     print(
       'a watch of 400 MB, through `record`',
       long,

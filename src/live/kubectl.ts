@@ -53,6 +53,9 @@ export async function readContext(target: Target): Promise<{ user: string; names
 const GUARDED =
   'folder=$1; shift; (read -r _ <&3; rm -rf -- "$folder"; kill 0) >/dev/null 2>&1 & exec kubectl "$@" 3<&-';
 
+/** It only copies bytes, and would spend much of its time on waking threads and collecting garbage. */
+const LEAN_GO = { GOMAXPROCS: '1', GOGC: '400' };
+
 export interface KubectlProxy {
   /** The last thing that kubectl complained of. */
   complaint(): string;
@@ -66,6 +69,7 @@ export async function startKubectlProxy(target: Target, folder: string, socket: 
   const args = [...flagsOf(target), 'proxy', `--unix-socket=${socket}`, '--reject-paths=^$'];
   // In a group of its own, it outlives Ctrl-C, so the command can still clean up.
   const child = spawn('sh', ['-c', GUARDED, 'sh', folder, ...args], {
+    env: { ...process.env, ...LEAN_GO },
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });

@@ -33,8 +33,8 @@ export class Relay {
     this.#provoker = provoker;
   }
 
-  #record(exchange: Omit<Exchange, 'end'>, hit?: { race: Race; made?: string | undefined }): void {
-    const whole = { ...exchange, end: now() };
+  #record(exchange: Omit<Exchange, 'end'> & { end?: number }, hit?: { race: Race; made?: string | undefined }): void {
+    const whole = { ...exchange, end: exchange.end ?? now() };
     const eventOf = this.#recording.add(whole);
     const event = !exchange.byProxy && (hit || this.#provoker.hits.length > 0) && eventOf();
     if (!event) return;
@@ -86,13 +86,14 @@ export class Relay {
   }
 
   /** A write may land after its client has gone, so its answer is awaited and recorded all the same. */
-  async #answerTo(request: ApiRequest, start: number): Promise<Answer> {
+  async #answer(request: ApiRequest, start: number, outgoing: ServerResponse): Promise<void> {
     const race = this.#provoker.raceFor(request);
     const { answer, hit, made } = race
       ? await this.#provoker.play(race, request, this.#stageFor(request))
       : { answer: await this.#upstream.exchange(request) };
-    this.#record({ request, start, answer }, race && hit ? { race, made } : undefined);
-    return answer;
+    const end = now();
+    reply(outgoing, answer);
+    this.#record({ request, start, end, answer }, race && hit ? { race, made } : undefined);
   }
 
   async serve(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
@@ -103,8 +104,8 @@ export class Relay {
       if (!isAboutObject(request)) return await this.#stream(request, start, incoming, outgoing);
       const bytes = await bytesOf(incoming, PROXIED_BODY_BYTES);
       if (bytes) {
-        request = withBody(request, bodyOf(request, bytes));
-        return reply(outgoing, await this.#answerTo(request, start));
+        request = withBody(request, await bodyOf(request, bytes));
+        return await this.#answer(request, start, outgoing);
       }
       const answer = answerWith(failure(413, 'RequestEntityTooLarge', `kubemortem: ${TOO_LARGE}`));
       this.warnings.add(TOO_LARGE);

@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
-import { generate } from 'selfsigned';
 import { type Relay, reply } from './relay.js';
 import { failure } from './statuses.js';
 import { answerWith } from './upstream.js';
@@ -22,8 +21,8 @@ export interface ProxyServer {
   idle(): Promise<unknown>;
 }
 
-export const makeCertificate = () =>
-  generate([{ name: 'commonName', value: 'kubemortem' }], {
+export const makeCertificate = async () =>
+  (await import('selfsigned')).generate([{ name: 'commonName', value: 'kubemortem' }], {
     keyType: 'ec',
     algorithm: 'sha256',
     extensions: [{ name: 'subjectAltName', altNames: [{ type: IP_ADDRESS, ip: LOOPBACK }] }],
