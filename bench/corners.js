@@ -14,6 +14,7 @@ import {
   service,
   staleVersion,
   times,
+  timestamp,
 } from '../test/support/made-up.js';
 import { cached, DEMO, writeParts } from './logs.js';
 
@@ -58,6 +59,48 @@ const smallFiles = (size) =>
     for (let n = 0; n < size; n++) writeFileSync(join(folder, `${n}.log`), lines([...secret(n), later(1e9 + n)]));
   });
 
+const THING = 'things.example.com/a/b';
+const thing = (version, spec, metadata) => ({
+  kind: 'Thing',
+  metadata: { name: 'b', resourceVersion: `${version + 1}`, ...metadata },
+  spec,
+});
+const keys = (count, value) => Object.fromEntries(times(count, (n) => [`k${n}`, value]));
+/** The nth of the writes that two clients make in turn. */
+const turn = (n, spec, verb = 'update', metadata = {}) =>
+  request(n * 500, verb, THING, 200, {
+    user: `u${n % 2}`,
+    request: verb === 'patch' ? { spec } : thing(n - 1, spec, metadata),
+    response: thing(n, spec, metadata),
+  });
+/** A log whose records grow with the size, and not their number. */
+const wide = (name, events) => (size) => log(`${name}-of-${size}`, () => events(size))(1);
+
+const abandoned = (n) => [
+  turn(n, { count: n }, 'patch'),
+  request(n * 500 + 9, 'update', THING, staleVersion, {
+    pod: `p-${n}`,
+    request: thing(n - 1, { count: n - 1, own: n }),
+  }),
+];
+
+const retried = (n) =>
+  [quotaConflict, 201].map((answer, at) => request(n * 5 + at * 4, 'create', `secrets/a/s-${n}`, answer));
+const pastedErrors = (size) => [
+  log('retried', retried)(3 * size),
+  '--errors-from',
+  cached(`errors-${size}.txt`, (path) =>
+    writeParts(
+      path,
+      times(
+        size,
+        (n) =>
+          `${timestamp(n * 15)} Error from server (Conflict): error when creating "f${n}.yaml": ${quotaConflict.message}\n`,
+      ),
+    ),
+  ),
+];
+
 /** A name, the full size, how to build it at a size, and how many findings that must give. */
 export const CORNERS = [
   [
@@ -81,6 +124,29 @@ export const CORNERS = [
   ['findings', 50_000, log('findings', secret), (size) => size],
   ['races to create one object', 10_000, log('races', race), (size) => size],
   ['uses of one port', 10_000, log('one-port', onePort), (size) => size],
+  [
+    'keys in each change of a fight',
+    100_000,
+    wide('wide', (size) => times(9, (n) => turn(n, keys(size, `v${n % 2}`)))),
+    () => 1,
+  ],
+  [
+    'items in a list that is patched',
+    100_000,
+    wide('list', (size) =>
+      times(30, (n) => turn(n, { items: times(size, (at) => `item-${at || `first-${n}`}`) }, 'patch')),
+    ),
+    () => 0,
+  ],
+  [
+    'updates of one object of 300 keys',
+    20_000,
+    log('long', (n) => [turn(n, { ...keys(300, 'v'.repeat(30)), count: n })]),
+    () => 0,
+  ],
+  ['rounds of one fight', 50_000, log('rounds', (n) => [turn(n, { size: n % 2 })]), () => 1],
+  ['abandoned updates of one object', 20_000, log('abandoned', abandoned), () => 1],
+  ['pasted errors, against three times as many refusals', 5000, pastedErrors, () => 0],
   ['small files', 5000, smallFiles, (size) => size],
 ];
 

@@ -1,5 +1,5 @@
 // Usage: npm run bench [-- GROUP...]. The groups are below; `large` needs 10 GB of disk and `record` a control plane, so they run only when named.
-import { deepStrictEqual, match, strictEqual } from 'node:assert';
+import { deepStrictEqual, match, ok, strictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { BEYOND_LIMITS, CORNERS } from './corners.js';
@@ -105,19 +105,13 @@ const GROUPS = {
     );
   },
   corners() {
-    for (const [name, size, build, findingsAt] of CORNERS) {
-      const sizes = [size, size / 4];
-      const [full, quarter] = measure(
-        sizes.map((count) => kubemortem(build(count))),
-        3,
-      );
-      strictEqual(JSON.parse(measure([analysis(build(size / 4))], 1)[0].stdout).findings.length, findingsAt(size / 4));
-      print(
-        `${size.toLocaleString('en-US')} ${name} (${full.stdout.split('\n').length} lines of text)`,
-        full,
-        'a quarter of it',
-        quarter,
-      );
+    const only = new RegExp(process.env.BENCH_CORNERS ?? '');
+    for (const [name, size, build, findingsAt] of CORNERS.filter(([name]) => only.test(name))) {
+      const [whole, part] = [size, size / 10].map((count) => [build(count)].flat());
+      const [full, tenth] = measure([kubemortem(...whole), kubemortem(...part, '--format', 'json')], 1);
+      ok(full.status === 0 || full.status === 1 || full.status === 3, full.stderr);
+      strictEqual(JSON.parse(tenth.stdout).findings.length, findingsAt(size / 10));
+      print(`${size.toLocaleString('en-US')} ${name}`, full, 'a tenth of it', tenth);
     }
   },
   limits() {

@@ -1,8 +1,8 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { progressLine } from '../src/cli/progress.ts';
 import { RULES } from '../src/rules/index.ts';
 import { CLI, fileOf, fixtureLog, folderOf, jsonLines, kubemortem, ROOT, rulesOn } from './support/logs.js';
@@ -261,17 +261,46 @@ describe('temporary files', () => {
     expect(readdirSync(TMPDIR)).toEqual([]);
   });
 
-  test('are private, and gone after Ctrl-C', async () => {
+  test.each(['SIGINT', 'SIGTERM', 'SIGKILL'])('never have a name, and %s ends the run at once', async (signal) => {
     const TMPDIR = folderOf();
     const child = spawn(process.execPath, [CLI, '-'], { env: { ...process.env, TMPDIR } });
-    child.stdin.write(lostSecrets(1));
-    const made = () => readdirSync(TMPDIR, { recursive: true });
-    await vi.waitFor(() => expect(made()).toHaveLength(2), { timeout: 30_000 });
-    expect(made().map((path) => statSync(join(TMPDIR, path)).mode & 0o777)).toEqual([0o700, 0o600]);
-    child.kill('SIGINT');
-    expect((await once(child, 'exit'))[0]).toBe(130);
-    expect(made()).toEqual([]);
+    // More than a pipe holds, so the copy is under way once it is written.
+    await new Promise((done) => child.stdin.write(Buffer.alloc(1 << 20, '\n'), done));
+    expect(readdirSync(TMPDIR)).toEqual([]);
+    child.kill(signal);
+    expect(await once(child, 'exit')).toEqual([null, signal]);
+    expect(readdirSync(TMPDIR)).toEqual([]);
   });
+});
+
+test('a text over the limit is refused before it is read to its end', async () => {
+  const child = spawn(process.execPath, [CLI, DEMO, '--errors-from', '-'], { cwd: ROOT });
+  child.stdin.on('error', () => {}).write(Buffer.alloc(65 << 20, 'output\n'));
+  const [stderr, [status]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);
+  expect([status, stderr.join('')]).toEqual([2, expect.stringContaining('over the limit of 64 MiB')]);
+});
+
+test.each([[[]], [['--redact']]])("one object's history need not fit in memory, with %j", (flags) => {
+  const state = (n, mode) => ({
+    metadata: { resourceVersion: `${n + 1}` },
+    data: { mode, text: `${n}`.padEnd(50_000, 'x') },
+  });
+  const turns = times(600, (n) => {
+    const response = state(n, n > 590 ? n % 2 : 0);
+    return request(n * 100, 'update', 'configmaps/a/b', 200, {
+      user: `u${n % 2}`,
+      request: state(n - 1, response.data.mode),
+      response,
+    });
+  });
+  const quiet = turns.map((event, n) =>
+    n > 590 ? JSON.parse(JSON.stringify(event).replace(/"\d+x+"/g, '"same"')) : event,
+  );
+  const env = { NODE_OPTIONS: '--max-old-space-size=40' };
+  const { stdout } = kubemortem([fileOf(jsonLines([...quiet, later()])), '--format=json', ...flags], { env });
+  expect(JSON.parse(stdout).findings.map(({ rule, fields }) => `${rule} ${fields[0].path}`)).toEqual([
+    'write-fight data.mode',
+  ]);
 });
 
 test('--out writes every report from one analysis, and still prints the text', () => {

@@ -1,5 +1,5 @@
 // The indexed path, the plain one that --strict uses, and the oracle must give the same answers.
-import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
@@ -682,14 +682,14 @@ test('other threads read bodies too, and lose no finding', async () => {
 });
 
 test('a store gives back what went to its memory and to its file, to any thread', () => {
-  const folder = folderOf();
-  const memory = new SharedArrayBuffer(100);
-  const [one, another] = times(2, () => new Store(() => folder, memory));
+  const file = fileOf('');
+  const shared = { memory: new SharedArrayBuffer(100), descriptor: openSync(file, 'r+') };
+  const [one, another] = times(2, () => new Store(shared));
   const texts = times(20, (n) => String(n).repeat(n + 3));
   const stored = texts.map((text, n) => (n % 2 ? one : another).append(Buffer.from(text)));
   expect(stored.map((place) => one.read(place, 1, place.length - 1).toString())).toEqual(
     texts.map((text) => text.slice(1)),
   );
-  expect(readFileSync(join(folder, 'store')).length).toBeGreaterThan(400);
-  for (const store of [one, another]) store.close();
+  expect(readFileSync(file).length).toBeGreaterThan(400);
+  one.close();
 });

@@ -1,21 +1,27 @@
-/** Lets a signal cancel work that must end in good order: a query on a server, or the user's command. */
-let running: AbortController | undefined;
+/**
+ * A signal ends the process at once, as nothing is left to clean up. Only work that must end in good order listens for
+ * one: a query on a server, or the user's command.
+ */
+import { constants } from 'node:os';
 
-/** The result is aborted by the next signal, with its name as the reason, until `release` is called. */
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Until `release` is called, a signal aborts the result with its name as the reason, and a second one exits. */
 export function interruptible(): { signal: AbortSignal; release(): void } {
-  running = new AbortController();
+  const work = new AbortController();
+  const interrupt = (name: NodeJS.Signals) => {
+    const exitCode = 128 + constants.signals[name];
+    if (work.signal.aborted) process.exit(exitCode);
+    process.once('exit', () => {
+      process.exitCode = exitCode;
+    });
+    work.abort(name);
+  };
+  for (const name of SIGNALS) process.on(name, interrupt);
   return {
-    signal: running.signal,
+    signal: work.signal,
     release() {
-      running = undefined;
+      for (const name of SIGNALS) process.off(name, interrupt);
     },
   };
-}
-
-/** Returns whether there was such work. The run then ends by itself. */
-export function interrupt(signal: NodeJS.Signals): boolean {
-  const work = running;
-  running = undefined;
-  work?.abort(signal);
-  return work !== undefined;
 }

@@ -33,7 +33,8 @@ const OWN_GET = SECOND;
 function copySentBy({ verb, command, content }: AuditEvent): Fields {
   const request = content?.request;
   const applied = verb === 'patch' && command === 'apply' ? metadataOf(parsed(lastAppliedIn(request))) : {};
-  return { ...applied, ...metadataOf(request) };
+  const { uid, generation, managedFields } = { ...applied, ...metadataOf(request) };
+  return { uid, generation, managedFields };
 }
 
 /** `state` and those before it, latest first, as far as the log has every one. */
@@ -88,24 +89,24 @@ export class Sender {
   /** For a write that sends a whole copy. */
   ageOfCopy(change: Revision): Age | undefined {
     const generation = integer(this.#copy.generation);
-    const managers = list(this.#copy.managedFields);
-    const withManagers = (state: Revision | undefined) =>
-      statesFrom(managers.length > 0 ? state : undefined).find(({ object }) =>
-        sameJson(metadataOf(object).managedFields, managers),
-      );
-    const older = withManagers(change.previous);
-    const latest = withManagers(this.#write.previous);
     const oldGeneration = generation > 0 && generation < generationOf(change.state);
-    // A change that left the generation or the managers as they were cannot be dated by them.
-    const newGeneration = !oldGeneration && generation > generationOf(change.previous?.state);
-    if (newGeneration || (latest && latest.version >= change.version && !older)) return undefined;
+    if (!oldGeneration && generation > generationOf(change.previous?.state)) return undefined;
+    const managers = list(this.#copy.managedFields);
+    const withManagers = (from: Revision | undefined) =>
+      statesFrom(managers.length > 0 ? from : undefined).find(({ state }) =>
+        sameJson(metadataOf(state).managedFields, managers),
+      );
+    const latest = withManagers(this.#write.previous);
     const refused = this.#earlier.find((other) => this.#isRefusedCopy(other, change));
-    if (refused) return { sign: 'resent', shownBy: refused };
     // An evidence file may have left the UID out.
     const fetched = this.#copy.uid !== undefined || fields(this.#write.event.content?.request).kind === OUTLINE;
     const read = fetched ? this.readBefore(change, 'old-read') : undefined;
-    const oldManagers = older && (latest ?? older).version < change.version;
-    return oldGeneration || oldManagers ? { sign: 'old-copy', shownBy: read?.shownBy ?? older?.event } : read;
+    // A copy with the managers of a state since the change was read since then, unless the change left them as they were.
+    const newManagers = latest !== undefined && latest.version >= change.version;
+    if (newManagers && !((refused || read || oldGeneration) && withManagers(change.previous))) return undefined;
+    if (refused) return { sign: 'resent', shownBy: refused };
+    const older = newManagers ? undefined : (latest ?? withManagers(change.previous));
+    return oldGeneration || older ? { sign: 'old-copy', shownBy: read?.shownBy ?? older?.event } : read;
   }
 
   #isRefusedCopy({ failure, resourceVersion, content }: AuditEvent, change: Revision): boolean {

@@ -1,9 +1,9 @@
 /** Runs of rounds in which one party undoes what another has just done. */
-import { groupBy, groupsOf } from '../audit/collections.js';
+import { computedOnce, gathered, groupBy, groupsOf } from '../audit/collections.js';
 import { isGarbageCollector, isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, createdObject, deletedObject } from '../audit/event.js';
 import { MINUTE, SECOND } from '../text/time.js';
-import { type Change, isMetadata } from './fields.js';
+import { type Change, type Field, isMetadata } from './fields.js';
 import { mannerOf, partyOf, sameParty } from './manner.js';
 import type { ObjectHistory } from './object-history.js';
 import { isApply } from './patches.js';
@@ -14,12 +14,16 @@ export const ROUNDS = 3;
 export const STRAIGHT_AFTER = MINUTE;
 /** With no bodies to show that it is the same object, only so quick an answer to a delete makes a round. */
 const AT_ONCE = 10 * SECOND;
+/** Of one object, only so many fields that go back and forth are examined, and of each only so many runs of rounds. */
+const MOST_FIELDS = 100;
+const MOST_RUNS = 10;
 export const REPLICAS = 'spec.replicas';
 
 export interface Move {
   event: AuditEvent;
 }
-export type FieldMove = Move & Change & Pick<Revision, 'life' | 'changes'>;
+/** `place` counts the changes to its field. */
+export type FieldMove = Move & Change & { by: Revision; place: number };
 
 /** One party's move, and the other's that undoes it. */
 export type Round<T extends Move = Move> = [made: T, undone: T];
@@ -40,42 +44,86 @@ function runsOf<T extends Move>(rounds: Round<T>[], wayOf: (undone: T) => string
   return [...runs.values()].filter(({ length }) => length >= ROUNDS).sort((a, b) => b.length - a.length);
 }
 
-/** The other fields that each of these moves gave a value which none of the rest did. */
-function advancedBy(moves: FieldMove[]): string[] {
-  const changes = moves.flatMap(({ key, changes }) => changes.filter((change) => change.key !== key && change.to));
-  return groupsOf(changes, ({ key }) => key)
-    .filter((same) => new Set(same.map(({ to }) => to?.json)).size === moves.length)
+/** The fields that each of these writes gave a value which none of the others did. */
+function advancedBy(writes: Revision[]): string[] {
+  return groupsOf(
+    gathered(writes, ({ changes }) => changes.filter(({ to }) => to)),
+    ({ key }) => key,
+  )
+    .filter((same) => new Set(same.map(({ to }) => to?.json)).size === writes.length)
     .map(([{ key }]) => key);
 }
 
-/** Whether the field is a lock or a queue. `moves` are all the changes to it. */
-function isPassedOn(run: Round<FieldMove>[], moves: FieldMove[]): boolean {
+/** Whether two controllers hand work or leadership to each other: one brings new work each time, or each a new term. */
+function cooperate(rounds: Round<FieldMove>[]): boolean {
+  const isPlain = ({ event }: Move) =>
+    mannerOf(event) === 'controller' && !isApply(event) && !isKubernetesComponent(event.client);
+  const bringsWork = (side: 0 | 1) =>
+    advancedBy(rounds.map((round) => round[side].by)).some((key) => !isMetadata({ key }));
+  return (
+    rounds.flat().every(isPlain) &&
+    (bringsWork(0) || bringsWork(1) || advancedBy(rounds.flat().map(({ by }) => by)).length > 0)
+  );
+}
+
+/** Whether the field is a lock or a queue. `moves` are all the changes to it. The fields of one fight share `known`. */
+function isPassedOn(run: Round<FieldMove>[], moves: FieldMove[], known: Map<string, boolean>): boolean {
   const [[first, { event, to, key }], [, last]] = [run[0], run.at(-1)] as [Round<FieldMove>, Round<FieldMove>];
   // Whoever takes a lock also gives it back.
-  const during = moves.slice(moves.indexOf(first), moves.indexOf(last));
-  if (during.some((move) => sameParty(move.event, event) && move.to?.json !== to?.json)) return true;
+  if (moves.slice(first.place, last.place).some((move) => move.to?.json !== to?.json && sameParty(move.event, event)))
+    return true;
   if (key === REPLICAS) return false;
-  // A queue gets new work each time: in this field, or in one beside it. A leader starts a new term.
   if (new Set(run.map(([made]) => made.to?.json)).size === run.length) return true;
-  const cooperate = ({ event }: Move) =>
-    mannerOf(event) === 'controller' && !isApply(event) && !isKubernetesComponent(event.client);
-  const bringsWork = (side: 0 | 1) => advancedBy(run.map((round) => round[side])).some((key) => !isMetadata({ key }));
-  return run.flat().every(cooperate) && (bringsWork(0) || bringsWork(1) || advancedBy(run.flat()).length > 0);
+  const opening = run.slice(0, ROUNDS);
+  return computedOnce(
+    known,
+    opening
+      .flat()
+      .map(({ by }) => by.version)
+      .join(),
+    () => cooperate(opening),
+  );
+}
+
+/** The keys of the fields that often go back to the value before. It keeps only the last change to each. */
+function revertedOften(revisions: readonly Revision[]): Set<string> {
+  const latest = new Map<string, { from: string | undefined; reverts: number }>();
+  const keys = new Set<string>();
+  for (const { changes } of revisions) {
+    for (const { key, from, to } of changes) {
+      const last = latest.get(key);
+      const reverts = (last?.reverts ?? 0) + Number(last !== undefined && last.from === to?.json);
+      latest.set(key, { from: from?.json, reverts });
+      if (reverts >= ROUNDS && keys.size < MOST_FIELDS) keys.add(key);
+    }
+  }
+  return keys;
+}
+
+/** Every change to each of these fields. Equal values are kept once. */
+function movesOn(keys: Set<string>, revisions: readonly Revision[]): FieldMove[][] {
+  const [byKey, values] = [new Map<string, FieldMove[]>(), new Map<string, Field>()];
+  const once = (field: Field | undefined) => field && computedOnce(values, `${field.path} ${field.json}`, () => field);
+  for (const by of keys.size > 0 ? revisions : []) {
+    for (const { key, from, to } of by.changes) {
+      const moves = keys.has(key) ? computedOnce(byKey, key, () => []) : undefined;
+      moves?.push({ key, from: once(from), to: once(to), event: by.event, by, place: moves.length });
+    }
+  }
+  return [...byKey.values()];
 }
 
 /** The longest fight over each field that has one, longest first. */
 export function fightsOverFields({ revisions }: ObjectHistory): Round<FieldMove>[][] {
-  const all = revisions.flatMap(({ event, life, changes }) =>
-    changes.map(({ key, from, to }) => ({ key, from, to, event, life, changes })),
-  );
-  return groupsOf(all, ({ key }) => key)
-    .filter(({ length }) => length > ROUNDS)
+  const known = new Map<string, boolean>();
+  return movesOn(revertedOften(revisions), revisions)
     .flatMap((moves) => {
       const rounds = moves.flatMap((undone, at): Round<FieldMove>[] => {
         const made = moves[at - 1];
-        return made?.life === undone.life && made.from?.json === undone.to?.json ? [[made, undone]] : [];
+        return made?.by.life === undone.by.life && made.from?.json === undone.to?.json ? [[made, undone]] : [];
       });
-      const fight = runsOf(rounds, ({ life, to }) => `${life} ${to?.json}`).find((run) => !isPassedOn(run, moves));
+      const runs = runsOf(rounds, ({ by, to }) => `${by.life} ${to?.json}`).slice(0, MOST_RUNS);
+      const fight = runs.find((run) => !isPassedOn(run, moves, known));
       return fight ? [fight] : [];
     })
     .sort((a, b) => b.length - a.length);

@@ -1,5 +1,6 @@
 /** How a write was made, and on whose behalf. */
 import { clientKey } from '../audit/client.js';
+import { remembered } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
 import { type ProgramID, programOf, stopsOnError } from '../audit/programs.js';
 import { metadataOf } from '../records/bodies.js';
@@ -18,14 +19,14 @@ export function mannerOf({ client, command }: AuditEvent): Manner {
 }
 
 /** The Helm release that a write by Helm left the object to. Empty for a hook, a delete, or with no bodies. */
-export function releaseOf({ client, content, verb }: AuditEvent): string {
+const releaseOf = remembered(({ client, content, verb }: AuditEvent): string => {
   if (programOf(client) !== 'helm' || verb === 'delete') return '';
   const annotations = fields(metadataOf(content?.response).annotations);
   return ['release-namespace', 'release-name']
     .map((key) => text(annotations[`meta.helm.sh/${key}`]))
     .filter(Boolean)
     .join('/');
-}
+});
 
 /** Equal for the writes of one party. A Helm release is one whoever runs it, and so are a user's runs of a tool in any pod. */
 export function partyOf(write: AuditEvent): string {

@@ -3,8 +3,9 @@ import { firstAfter, remembered } from '../audit/collections.js';
 import { type AuditEvent, succeeded, wrote } from '../audit/event.js';
 import { SKEW } from '../audit/timing.js';
 import { metadataOf } from '../records/bodies.js';
-import { type Fields, fields, isFields, list } from '../records/json.js';
+import { type Fields, fields, isFields } from '../records/json.js';
 import { type Change, changesBetween, type Field, fieldsOf } from './fields.js';
+import { editBetween, hasEdit } from './items.js';
 import type { ObjectHistory } from './object-history.js';
 import type { Revision } from './revisions.js';
 
@@ -18,8 +19,6 @@ export interface RefusedChanges {
   /** The changes that none of those has. */
   missing: Change[];
 }
-
-const fieldsIn = remembered(({ state }: Revision) => fieldsOf(state));
 
 /** The writes that succeeded with no state to show for it. */
 const unshownIn = remembered(({ events, revisions }: ObjectHistory) => {
@@ -47,16 +46,22 @@ function changesOf({ verb }: AuditEvent, request: Fields, base: unknown): Change
   return changesBetween(base, patched(base, request)).filter((change) => change.to || !inList(change));
 }
 
-const itemsOf = (field: Field | undefined) => list(field?.value).map((item) => JSON.stringify([...fieldsOf([item])]));
-
 /** Others may have changed the same list, so a list has the change once it has the new items, or else lacks the old. */
 function hasChange(field: Field | undefined, { from, to }: Change): boolean {
-  if (field?.json === to?.json) return true;
-  const [old, wanted, now] = [from, to, field].map(itemsOf) as [string[], string[], string[]];
-  const added = wanted.filter((item) => !old.includes(item));
-  if (added.length > 0) return added.every((item) => now.includes(item));
-  const dropped = old.filter((item) => !wanted.includes(item));
-  return dropped.length > 0 && !dropped.some((item) => now.includes(item));
+  if (field?.json === to?.json || !Array.isArray((to ?? from)?.value)) return field?.json === to?.json;
+  const { added, removed } = editBetween(from, to);
+  return added.length + removed.length > 0 && hasEdit(field, { added, removed: added.length > 0 ? [] : removed });
+}
+
+/** The changes that none of these states has. */
+function missingFrom(states: readonly Revision[], changes: Change[]): Change[] {
+  let missing = changes;
+  for (const { state } of states) {
+    if (missing.length === 0) break;
+    const now = fieldsOf(state);
+    missing = missing.filter((change) => !hasChange(now.get(change.key), change));
+  }
+  return missing;
 }
 
 /** Undefined where the log does not show the write's body, the version that it names, or every state since. */
@@ -72,9 +77,7 @@ export function refusedChangesOf(refusal: AuditEvent, history: ObjectHistory): R
   const base = read ?? before?.event;
   if (!base) return undefined;
   const since = revisions.slice(place);
-  const missing = changesOf(refusal, request, read ? read.content?.response : before?.state).filter(
-    (change) => !since.some((state) => hasChange(fieldsIn(state).get(change.key), change)),
-  );
+  const missing = missingFrom(since, changesOf(refusal, request, read ? read.content?.response : before?.state));
   const unshown = unshownIn(history).filter(({ start }) => start > base.start);
   const scales = missing.some(({ key }) => key === 'spec.replicas');
   if (unshown.some(({ subresource }) => subresource === '' || (subresource === 'scale' && scales))) return undefined;

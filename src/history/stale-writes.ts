@@ -1,26 +1,27 @@
 /** Writes that undid another client's change, and are shown to have been made from a copy older than that change. */
-import { computedOnce } from '../audit/collections.js';
+import { computedOnce, remembered } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, changesState, deletedObject, isCreate } from '../audit/event.js';
 import { MINUTE } from '../text/time.js';
 import { type Age, requestsBefore, Sender } from './copy-age.js';
-import { type Change, changesBetween, type Field, fieldsOf, isMetadata, startingWith } from './fields.js';
+import { type Change, type Field, fieldsOf, isMetadata, startingWith } from './fields.js';
 import { editBetween, hasEdit, lacksEdit } from './items.js';
 import { mannerOf, sameParty } from './manner.js';
 import type { ObjectHistory } from './object-history.js';
 import { isApply, replacedBy } from './patches.js';
 import type { Revision } from './revisions.js';
 
-/** A change to one field, linked to the one before it in this life. */
+/** A change to one field. */
 export interface Move extends Change {
   by: Revision;
-  earlier: Move | undefined;
 }
 
 export interface Undone {
   /** The other client's change, and the one that undid it. */
   theirs: Move;
   ours: Move;
+  /** The last change to the field before ours. It is `theirs` unless several were undone. */
+  last: Move;
   /** The field is a list or a text, in which the stale write also made an edit of its own. */
   edited: boolean;
 }
@@ -34,23 +35,23 @@ export interface StaleWrite extends Age {
 
 /** How many changes to one field a stale write can undo at once. */
 const MOST_UNDONE = 10;
+export const MOST_EXPLAINED = 10;
 /** A cache lags by less than this. */
 const CACHE_AGE = MINUTE;
 const FINALIZERS = 'metadata.finalizers';
 
-function undoneBy(ours: Move): Undone | undefined {
-  const { earlier } = ours;
+/** `before` are the last changes to its field, in order. */
+function undoneBy(ours: Move, before: readonly Move[] = []): Undone | undefined {
+  const last = before.at(-1);
   // The log has missed a write in between.
-  if (earlier?.to?.json !== ours.from?.json) return undefined;
-  for (let theirs = earlier, count = 0; theirs && count < MOST_UNDONE; theirs = theirs.earlier, count++) {
-    if (theirs.from?.json === ours.to?.json) return { theirs, ours, edited: false };
-  }
-  if (!earlier || !ours.to) return undefined;
+  if (!last || last.to?.json !== ours.from?.json) return undefined;
+  const theirs = before.findLast(({ from }) => from?.json === ours.to?.json);
+  if (theirs || !ours.to) return theirs && { theirs, ours, last, edited: false };
   // An editor sends whatever was typed over what it read. Otherwise only a text of several words shows what it came from.
   const typedOver = ours.by.event.command === 'edit';
-  const shows = earlier.from !== undefined || Array.isArray(ours.to.value);
-  return typedOver || (shows && lacksEdit(ours.to, editBetween(earlier.from, earlier.to)))
-    ? { theirs: earlier, ours, edited: true }
+  const shows = last.from !== undefined || Array.isArray(ours.to.value);
+  return typedOver || (shows && lacksEdit(ours.to, editBetween(last.from, last.to)))
+    ? { theirs: last, ours, last, edited: true }
     : undefined;
 }
 
@@ -66,7 +67,8 @@ function fromCache({ theirs, ours, edited }: Undone, moves: Move[], list: string
     return (
       ours.key === FINALIZERS || (theirs.from !== undefined && editBetween(theirs.from, ours.to).removed.length === 0)
     );
-  const others = moves.filter(({ key, earlier }) => key.startsWith(`${list}[`) && earlier?.by !== theirs.by);
+  const own = new Set(theirs.by.changes.map(({ key }) => key));
+  const others = moves.filter(({ key }) => key.startsWith(`${list}[`) && !own.has(key));
   const hadItems = () => [...fieldsOf(theirs.by.previous?.state).keys()].some((key) => key.startsWith(`${list}[`));
   return !ours.to && others.length > 0 && others.every(({ from }) => !from) && hadItems();
 }
@@ -91,16 +93,20 @@ function ageTest({ event }: Revision, moves: Move[], sender: Sender): (undone: U
   };
 }
 
-function staleWriteOf(write: Revision, moves: Move[], history: ObjectHistory): StaleWrite | undefined {
+function staleWriteOf(
+  write: Revision,
+  moves: Move[],
+  latest: ReadonlyMap<string, Move[]>,
+  history: ObjectHistory,
+): StaleWrite | undefined {
   const { event } = write;
   if (event.subresource !== '' || event.body?.terminating || isKubernetesComponent(event.client)) return undefined;
-  const all = moves.flatMap((move) => undoneBy(move) ?? []);
+  const all = moves.flatMap((move) => undoneBy(move, latest.get(move.key)) ?? []);
   // A controller puts back what it writes with the status, and Kubernetes' own do so with any label or annotation.
   const kept = ({ by, key }: Move) =>
     by.event.subresource === 'status' || (isKubernetesComponent(by.event.client) && isMetadata({ key }));
-  const ofOthers = all.filter(
-    ({ ours: { earlier } }) => earlier && !sameParty(earlier.by.event, event) && !kept(earlier),
-  );
+  const isOthers = remembered((by: Revision) => !sameParty(by.event, event));
+  const ofOthers = all.filter(({ last }) => isOthers(last.by) && !kept(last));
   if (ofOthers.length === 0) return undefined;
   const ageOf = ageTest(write, moves, new Sender(write, history));
   const [first, ...others] = ofOthers.filter(ageOf);
@@ -119,17 +125,21 @@ function isForced(create: AuditEvent, history: ObjectHistory): boolean {
 
 export function staleWritesOf(history: ObjectHistory): StaleWrite[] {
   const found: StaleWrite[] = [];
-  const latest = new Map<string, Move>();
+  const latest = new Map<string, Move[]>();
   let previous: Revision | undefined;
   for (const revision of history.revisions) {
     const reborn = previous !== undefined && revision.life !== previous.life;
     const forced = reborn && isForced(revision.event, history);
     if (reborn && !forced) latest.clear();
-    const by = forced ? { ...revision, previous, changes: changesBetween(previous?.state, revision.state) } : revision;
-    const moves = by.changes.map(({ key, from, to }) => ({ key, from, to, by, earlier: latest.get(key) }));
-    const stale = moves.some(({ earlier }) => earlier) && staleWriteOf(by, moves, history);
-    if (stale) found.push(stale);
-    for (const move of moves) latest.set(move.key, move);
+    const by = forced ? revision.after(previous) : revision;
+    const moves = by.changes.map(({ key, from, to }) => ({ key, from, to, by }));
+    const stale = moves.some(({ key }) => latest.has(key)) && staleWriteOf(by, moves, latest, history);
+    // Only the last few are explained.
+    if (stale && found.push(stale) > MOST_EXPLAINED) found.at(-MOST_EXPLAINED - 1)?.undone.splice(1);
+    for (const move of moves) {
+      const before = computedOnce(latest, move.key, () => []);
+      if (before.push(move) > MOST_UNDONE) before.shift();
+    }
     previous = revision;
   }
   return found;

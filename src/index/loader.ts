@@ -1,7 +1,8 @@
 /** Reads and parses the records behind rows. */
 import { readSync } from 'node:fs';
 import { groupBy, groupsOf } from '../audit/collections.js';
-import type { AuditEvent } from '../audit/event.js';
+import type { AuditEvent, Content } from '../audit/event.js';
+import { Reread } from '../audit/reread.js';
 import { asJsonText } from '../read/containers/index.js';
 import type { FileSet } from '../read/files/file-set.js';
 import { withDescriptor } from '../read/files/open-file.js';
@@ -22,6 +23,13 @@ export interface Loading {
 /** Reading this much more costs what another call does. */
 const WIDEST_GAP = 16 * 1024;
 const LONGEST_READ = 256 * 1024;
+
+/** The bodies of more than this are not kept, but read again. Parsed, they take several times as much. */
+const MOST_HELD_BYTES = 4 * 1024 * 1024;
+
+const eventAt = (records: AuditRecord[], { nth, time }: Place) =>
+  // A flawed record before it in the frame moves it up.
+  (records[nth]?.event.end === time ? records[nth] : records.find(({ event }) => event.end === time))?.event;
 
 export class Loader {
   readonly #files: FileSet;
@@ -101,29 +109,50 @@ export class Loader {
     }
   }
 
+  /** The places are of one member, and prepared. */
+  #eachAt(places: Place[], visit: (bytes: Buffer, place: Place) => void): void {
+    const { member, task } = (places[0] as Place).page;
+    try {
+      if (!member.verbatim) {
+        for (const place of places) {
+          const copy = place.copy ?? this.#copies.get(place.row);
+          if (copy) visit(this.#files.store.read(copy, place.copy ? place.copyAt : 0, place.length), place);
+        }
+      } else if (this.#files.isIntact(task.file)) {
+        withDescriptor(task.file, (descriptor) => this.#eachInFile(places, descriptor, visit));
+      }
+    } catch (error) {
+      throw asInputError(error, task.file);
+    }
+  }
+
   /** In the order of the rows. The bytes are valid only during the visit. */
   async #eachFrame(rows: readonly number[], visit: (bytes: Buffer, place: Place) => void): Promise<void> {
     await this.prepare([rows]);
-    const { store } = this.#files;
-    for (const places of groupsOf(this.#rows.placesOf(rows), ({ page }) => page.member)) {
-      const { member, task } = places[0].page;
-      try {
-        if (!member.verbatim) {
-          for (const place of places) {
-            const copy = place.copy ?? this.#copies.get(place.row);
-            if (copy) visit(store.read(copy, place.copy ? place.copyAt : 0, place.length), place);
-          }
-        } else if (this.#files.isIntact(task.file)) {
-          withDescriptor(task.file, (descriptor) => this.#eachInFile(places, descriptor, visit));
-        }
-      } catch (error) {
-        throw asInputError(error, task.file);
-      }
-    }
+    for (const places of groupsOf(this.#rows.placesOf(rows), ({ page }) => page.member)) this.#eachAt(places, visit);
+  }
+
+  #reread(place: Place): Reread {
+    return new Reread(() => {
+      let content: Content | undefined;
+      this.#eachAt([place], (bytes) => {
+        content = eventAt(
+          new FrameParser(place.page.task.dateOrder, true).recordsIn(bytes, place.page.cluster),
+          place,
+        )?.content;
+      });
+      return content ?? { request: undefined, response: undefined };
+    });
+  }
+
+  /** Whether all their bodies can be held at once. */
+  fitsMemory(rows: readonly number[]): boolean {
+    return this.#rows.placesOf(rows).reduce((sum, { length }) => sum + length, 0) <= MOST_HELD_BYTES;
   }
 
   load(rows: readonly number[], loading: Loading, take: (event: AuditEvent, row: number) => void): Promise<void> {
     const { content = false, mayMatter } = loading;
+    const reread = content && !this.fitsMemory(rows);
     let last: Place | undefined;
     let parser: FrameParser | undefined;
     let records: AuditRecord[] | undefined;
@@ -135,12 +164,11 @@ export class Loader {
         records = mayMatter?.(bytes.toString('latin1')) === false ? undefined : parser.recordsIn(bytes, page.cluster);
       last = place;
       if (!records) return;
-      const isIt = (record: AuditRecord | undefined) => record?.event.end === place.time;
-      // A flawed record before it in the frame moves it up.
-      const event = (isIt(records[place.nth]) ? records[place.nth] : records.find(isIt))?.event;
+      const event = eventAt(records, place);
       if (!event) return this.#noteFlaw(place, bytes);
       const file = page.member.name;
       event.source = page.member.recordsAreLines ? { file, line } : { file, line, index: place.index };
+      if (reread && !event.piece) event.content = this.#reread(place);
       take(event, place.row);
     });
   }

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import type { AuditEvent } from '../audit/event.js';
 import { isService } from '../audit/object.js';
-import { spoolError } from '../read/unpack/temporary.js';
+import { temporaryFileError } from '../read/unpack/temporary.js';
 import { type Fields, fields, text } from '../records/json.js';
 import { readNative } from '../records/native.js';
 import { EMPTY_SLICE, writeSlice } from '../records/slice.js';
@@ -119,6 +119,6 @@ export class Recording {
     };
     this.#write({ ...this.#recordOf(first), kubemortem: writeSlice(slice) });
     closeSync(this.#file);
-    if (this.#failure) throw spoolError(this.#failure);
+    if (this.#failure) throw temporaryFileError(this.#failure);
   }
 }

@@ -1,9 +1,10 @@
 /** One run of a command behind the proxy, from logging in to cleaning up. */
-import { writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { KubemortemError } from '../audit/error.js';
-import { Spool } from '../read/unpack/temporary.js';
+import { temporaryFileError } from '../read/unpack/temporary.js';
 import { count } from '../text/counts.js';
 import { type Ending, runCommand } from './command.js';
 import { type KubectlProxy, readContext, startKubectlProxy, type Target } from './kubectl.js';
@@ -24,6 +25,14 @@ export interface Session extends Ending {
   requests: number;
   hits: Hit[];
   warnings: string[];
+}
+
+function privateFolder(): string {
+  try {
+    return mkdtempSync(join(tmpdir(), 'kubemortem-'));
+  } catch (error) {
+    throw temporaryFileError(error);
+  }
 }
 
 async function checkCluster(
@@ -88,18 +97,18 @@ export async function withSession<T>(
   use: (session: Session) => Promise<T>,
 ): Promise<T> {
   const [{ user, namespace }, certificate] = await Promise.all([readContext(target), makeCertificate()]);
-  const spool = new Spool();
-  const socket = join(spool.folder, 'socket');
+  const folder = privateFolder();
+  const socket = join(folder, 'socket');
   const upstream = new Upstream(socket);
   let kubectl: KubectlProxy | undefined;
   let server: ProxyServer | undefined;
   try {
-    kubectl = await startKubectlProxy(target, spool.folder, socket);
+    kubectl = await startKubectlProxy(target, folder, socket);
     const check = await checkCluster(upstream, kubectl, target, abort);
-    const [recording, provoker] = [new Recording(join(spool.folder, 'log'), user), new Provoker(aims)];
+    const [recording, provoker] = [new Recording(join(folder, 'log'), user), new Provoker(aims)];
     const relay = new Relay(upstream, recording, provoker);
     server = await startServer(relay, certificate);
-    const ending = await runCommand(command, environmentFor(server, spool.folder, target.context, namespace), abort);
+    const ending = await runCommand(command, environmentFor(server, folder, target.context, namespace), abort);
     server.close();
     await Promise.race([server.idle(), setTimeout(LAST_ANSWERS_MS, undefined, { ref: false })]);
     upstream.close();
@@ -115,6 +124,6 @@ export async function withSession<T>(
     server?.close();
     upstream.close();
     await kubectl?.stop();
-    spool.remove();
+    rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -1,6 +1,7 @@
 /** Reads a JSON report that an earlier run wrote. */
 import { z } from 'zod';
 import { KubemortemError } from '../audit/error.js';
+import { REPORT_BYTES } from '../audit/limits.js';
 import { readTextFile } from '../read/text-file.js';
 import type { Report } from './types.js';
 
@@ -55,7 +56,7 @@ export async function loadReport(given: Report | string, use: string): Promise<S
   const refuse = (why: string, hint?: string): never => {
     throw unusable(given, use, why, hint);
   };
-  const value = typeof given === 'string' ? parsedJson(await readTextFile(given, HINT), refuse) : given;
+  const value = typeof given === 'string' ? parsedJson(await readTextFile(given, HINT, REPORT_BYTES), refuse) : given;
   const { schemaVersion } = header.safeParse(value).data ?? refuse('it is not a report of kubemortem analyze');
   if (schemaVersion !== 1) refuse(`its schemaVersion is ${schemaVersion}`, 'Upgrade kubemortem, or make a new report.');
   const { data, error } = stored.safeParse(value);

@@ -4,12 +4,10 @@ import { programOf } from '../audit/programs.js';
 import { pathOfChange } from '../history/fields.js';
 import type { ObjectHistory } from '../history/object-history.js';
 import type { Revision } from '../history/revisions.js';
-import { isRestored, type StaleWrite, staleWritesOf } from '../history/stale-writes.js';
+import { isRestored, MOST_EXPLAINED, type StaleWrite, staleWritesOf } from '../history/stale-writes.js';
 import { listed } from '../text/counts.js';
 import type { Confidence, Rule, Suspicion, Writes } from './shared/rule.js';
 import { between, proof } from './shared/wording.js';
-
-const MOST_COMPARED = 10;
 
 const SIGNS: Record<StaleWrite['sign'], { shows: string; note: string; confidence: Confidence }> = {
   resent: {
@@ -45,8 +43,8 @@ export interface Facts extends Pick<StaleWrite, 'sign' | 'hasOwnEdit' | 'doubt'>
 /** The write after which every change that was undone has been made again. */
 function restoringOf({ write, undone }: StaleWrite, history: ObjectHistory): Revision | undefined {
   const missing = new Map(undone.map((one) => [one.ours.key, one]));
-  return history.revisions.find(({ version, changes }) => {
-    for (const { key, to } of version > write.version ? changes : []) {
+  return history.revisions.find((later) => {
+    for (const { key, to } of later.version > write.version ? later.changes : []) {
       const one = missing.get(key);
       if (one && isRestored(one, to)) missing.delete(key);
     }
@@ -58,7 +56,7 @@ function suspicionOf(history: ObjectHistory, all: StaleWrite[]): Suspicion<Facts
   const isSure = ({ hasOwnEdit, doubt }: StaleWrite) => hasOwnEdit && !doubt;
   const stale = all.some(isSure) ? all.filter(isSure) : all;
   const worst =
-    stale.slice(-MOST_COMPARED).findLast((one) => !restoringOf(one, history)) ?? (stale.at(-1) as StaleWrite);
+    stale.slice(-MOST_EXPLAINED).findLast((one) => !restoringOf(one, history)) ?? (stale.at(-1) as StaleWrite);
   const {
     write: { event },
     undone,

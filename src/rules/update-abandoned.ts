@@ -1,4 +1,5 @@
 import { sameClient, shortName } from '../audit/client.js';
+import { groupsOf } from '../audit/collections.js';
 import { isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, deletedObject, succeeded } from '../audit/event.js';
 import { NEXT_STEPS } from '../audit/timing.js';
@@ -12,6 +13,9 @@ import { proof } from './shared/wording.js';
 
 /** Before Leases, leaders were elected in this annotation of a ConfigMap or an Endpoints. */
 const LEADER = 'metadata.annotations["control-plane.alpha.kubernetes.io/leader"]';
+
+/** Each is compared with every later state, so only the last few on one object are judged. */
+const MOST_JUDGED = 20;
 
 export interface Facts {
   last: AuditEvent;
@@ -48,7 +52,7 @@ function ranOutOfTries({ streak, last, reaction }: Episode): boolean {
 
 function suspicionOf(episode: Episode): Suspicion<Facts> | undefined {
   const { history, last, stopped } = episode;
-  const refused = isLastUpdate(episode) && refusedChangesOf(last, history);
+  const refused = refusedChangesOf(last, history);
   const changes = refused ? stillWanted(episode, refused) : [];
   if (!refused || changes.length === 0 || wentAway(episode, refused)) return undefined;
   const { base, winner } = refused;
@@ -90,7 +94,10 @@ export const updateAbandoned: Rule<'update-abandoned', Facts> = {
   contended: 'object',
   headline: 'left without an update',
   needs: { failures: { 'stale-version': { screen: 'not-landed' } }, candidates: [{ kind: 'abandoned' }] },
-  find: (log) => log.episodes.flatMap((episode) => suspicionOf(episode) ?? []),
+  find: (log) =>
+    groupsOf(log.episodes.filter(isLastUpdate), ({ history }) => history)
+      .flatMap((episodes) => episodes.sort((a, b) => a.last.start - b.last.start).slice(-MOST_JUDGED))
+      .flatMap((episode) => suspicionOf(episode) ?? []),
   explain: ({ last, winner, paths, stopped, ranOut }, { who, what, times, check }) => ({
     because: ranOut ? 'it ran out of tries after 409 Conflict' : 'the change was dropped after 409 Conflict',
     explanation:

@@ -11,13 +11,17 @@ import { sendAgain } from './shared/advice.js';
 import type { Rule, Suspicion, Writes } from './shared/rule.js';
 import { between, proof } from './shared/wording.js';
 
+/** Of more writes than this, only the last have their changes shown. */
+const MOST_SHOWN = 10;
+
 /** A manifest, or a controller's change outside metadata, says that the object is wanted. A change by hand does not. */
-function wantsObject({ event, changes, previous }: Revision): boolean {
+function wantsObject(revision: Revision): boolean {
+  const { event, previous } = revision;
   if (event.subresource !== '' || event.verb === 'delete' || isKubernetesComponent(event.client)) return false;
   const manner = mannerOf(event);
   if (manner === 'by-hand' || manner === 'declared') return manner === 'declared';
   const sent = (isApply(event) || (event.verb === 'patch' && !previous)) && sendsContent(event);
-  return sent || changes.some((change) => !isMetadata(change));
+  return sent || revision.changes.some((change) => !isMetadata(change));
 }
 
 export interface Facts {
@@ -41,7 +45,9 @@ function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
   const deletion = last && history.endingBefore(last);
   // What the garbage collector deletes has lost its owner, and is no longer wanted.
   if (!last || !gone || (deletion && isKubernetesComponent(deletion.client))) return undefined;
-  const changes = wanting.flatMap(({ event, changes }) => changes.map((change) => ({ event, change })));
+  const changes = wanting
+    .slice(-MOST_SHOWN)
+    .flatMap(({ event, changes }) => changes.map((change) => ({ event, change })));
   const manner = mannerOf(last);
   const changed = [...new Set(changes.map(({ change }) => pathOfChange(change)))];
   return {

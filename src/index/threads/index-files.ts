@@ -32,8 +32,7 @@ async function share(assignment: Assignment, threads: number, indexer: Indexer, 
   for (let count = Math.min(threads - 1, left); count > 0; count--)
     workers.start({
       ...assignment,
-      folder: files.spool.folder,
-      store: files.store.memory,
+      store: files.store.shared,
       strict: files.options.strict,
     });
   const results = new Array<FileRead<Piece>>(jobs.length);

@@ -1,4 +1,5 @@
 import type { FileRead } from '../../read/files/read.js';
+import type { SharedStore } from '../../read/files/store.js';
 import type { Indexer, Job, Piece } from '../indexer.js';
 
 /** Every thread gets the whole of it. */
@@ -14,8 +15,7 @@ export enum Counter {
 }
 
 export interface WorkerSetup extends Assignment {
-  folder: string;
-  store: SharedArrayBuffer;
+  store: SharedStore;
   strict: boolean | undefined;
 }
 

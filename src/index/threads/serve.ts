@@ -11,11 +11,9 @@ import { countingBytes, type WorkerMessage, type WorkerSetup, work } from './job
 import type { SieveJob, SieveSetup } from './sieve.js';
 
 function index(setup: WorkerSetup): void {
-  const spoolFolder = () => setup.folder;
   const deliver = (message: WorkerMessage) => parentPort?.postMessage(message);
-  const store = new Store(spoolFolder, setup.store);
+  const store = new Store(setup.store);
   const indexer = new Indexer(setup.strict ? undefined : Kernel.borrow(), store, {
-    spoolFolder,
     onRead: countingBytes(setup),
   });
   work(setup, indexer, deliver).catch((error) => {

@@ -26,7 +26,7 @@ const IN_FLIGHT = { atFirst: 16, later: 3 };
 export class Sieve {
   readonly #loader: Loader;
   readonly #untaken: Batch[];
-  /** Those in which a worker found something, or that it left when it failed. */
+  /** Those in which a worker found something, that it left when it failed, or that are too large to send. */
   readonly #returned: Batch[] = [];
   readonly #helpers: { port: MessagePort; sent: Batch[]; closed: boolean }[];
 
@@ -56,6 +56,10 @@ export class Sieve {
     for (const helper of this.#helpers) {
       while (helper.sent.length < inFlight && this.#untaken.length > 0 && !helper.closed) {
         const batch = this.#untaken.pop() as Batch;
+        if (!this.#loader.fitsMemory(batch.rows)) {
+          this.#returned.push(batch);
+          continue;
+        }
         const parcel = await this.#loader.pack(batch.rows);
         (helper.closed ? this.#returned : helper.sent).push(batch);
         helper.port.postMessage({ of: batch.of, parcel } satisfies SieveJob, [parcel.bytes]);
@@ -66,7 +70,7 @@ export class Sieve {
   /** The batches that this thread must judge. */
   async *[Symbol.asyncIterator](): AsyncIterator<Batch> {
     for (;;) {
-      // Lets the workers' answers in, and signals too.
+      // Lets the workers' answers in.
       await setImmediate();
       await this.feed(IN_FLIGHT.later);
       const own = this.#returned.pop() ?? this.#untaken.pop();

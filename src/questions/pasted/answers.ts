@@ -1,6 +1,6 @@
 /** Says what became of each error that was pasted in. */
 
-import { distinctBy, groupBy, groupsOf } from '../../audit/collections.js';
+import { distinctBy, groupBy, groupsOf, remembered } from '../../audit/collections.js';
 import { describeCause } from '../../audit/failure.js';
 import { describeObject } from '../../audit/kinds.js';
 import { objectKey } from '../../audit/object.js';
@@ -13,8 +13,10 @@ import type { LoggedRequest } from './matching.js';
 import type { TracedError } from './tracing.js';
 import { limitsFor, subjectsFor } from './unmatched.js';
 
+const nameOf = remembered(({ event }: LoggedRequest) => describeObject(event.object));
+
 function describeRequests({ error, requests }: TracedError): string {
-  const objects = [...new Set(requests.map(({ event }) => describeObject(event.object)))];
+  const objects = [...new Set(requests.map(nameOf))];
   const { code, failure } = (requests[0] as LoggedRequest).event;
   const answer = error.message?.consequence ? error.message.label : `${code} ${failure?.reason ?? ''}`.trim();
   const cause = failure?.quota || failure?.claim ? ` (${describeCause(failure)})` : '';

@@ -1,7 +1,7 @@
 /** Which requests of a log a printed error can stand for. */
 
-import { sameClient } from '../../audit/client.js';
-import { computedOnce, groupBy } from '../../audit/collections.js';
+import { clientKey } from '../../audit/client.js';
+import { computedOnce, gathered, groupBy, joinedSpans, remembered, type Span } from '../../audit/collections.js';
 import { type AuditEvent, isCreate, isRefusal, wrote } from '../../audit/event.js';
 import { resourceSpellings } from '../../audit/kinds.js';
 import { namespaceOf, type ObjectRef } from '../../audit/object.js';
@@ -11,6 +11,7 @@ import type { ExaminedLog } from '../../report/examined-log.js';
 import { MINUTE, SECOND } from '../../text/time.js';
 import type { PastedTime } from './lines.js';
 import { HELM_RELEASE } from './messages.js';
+import { Pool } from './pool.js';
 import type { PrintedError } from './text.js';
 
 export interface LoggedRequest {
@@ -36,7 +37,10 @@ const LONGEST_DELAY = 10 * MINUTE;
 const CLOCK_SKEW = MINUTE;
 /** A time with no zone is right to within a multiple of one of these. */
 const PERIODS = [24 * 60 * MINUTE, 15 * MINUTE];
-const SAME_RUN = [MINUTE, 2 * SECOND];
+const MOST_PERIODS = 10_000;
+const SAME_RUN = [2 * SECOND, MINUTE];
+/** Of an object that was written more often, only the last writes are looked beside. */
+const MOST_SIBLINGS = 100;
 const USUAL_DELAYS = [SECOND / 4, 5 * SECOND];
 
 function requestOf(examination: ExaminedLog, event: AuditEvent, fate?: Fate, object = event.object): LoggedRequest {
@@ -93,50 +97,85 @@ function isMissing({ resource, namespace, words }: PrintedError, request: Logged
   return there && named.some((text) => isResourceOf(text, object));
 }
 
-function printedWithin(delay: number, { time, precision }: PastedTime, period = Infinity, skew = SECOND / 10) {
-  return ({ times }: LoggedRequest) =>
-    times.some((end) => {
-      const since = time + precision + skew - end;
-      const late = period === Infinity ? since : ((since % period) + period) % period;
-      return late >= 0 && late <= precision + skew + delay;
-    });
+const isReported = remembered((requests: LoggedRequest[]) => requests.some(({ fate }) => fate === 'reported'));
+
+type Candidates = Pool<LoggedRequest>;
+type Hint = (pool: Candidates) => Candidates;
+
+/** When a request may have ended, if its error was printed within `delay`. With a `period`, every so often in `log`. */
+function printedWithin(
+  delay: number,
+  { time, precision }: PastedTime,
+  skew = SECOND / 10,
+  period?: number,
+  log?: Span,
+): Span[] {
+  const [from, to] = [time - delay, time + precision + skew];
+  if (!period || !log) return [[from, to]];
+  const [first, last] = [Math.ceil((log[0] - to) / period), Math.floor((log[1] - from) / period)];
+  const length = Math.min(last - first + 1, MOST_PERIODS);
+  return Array.from({ length }, (_, at): Span => [from + (first + at) * period, to + (first + at) * period]);
 }
 
-function timeHints(time: PastedTime | undefined): ((request: LoggedRequest) => boolean)[] {
+/** The first of these hints that any request passes. */
+const firstOf =
+  (hints: Hint[]): Hint =>
+  (pool) => {
+    for (const hint of hints) {
+      const narrowed = hint(pool);
+      if (narrowed.members.length > 0) return narrowed;
+    }
+    return pool;
+  };
+
+function timeHints(time: PastedTime | undefined): Hint[] {
   if (!time) return [];
-  if (time.certain) return [MINUTE, ...USUAL_DELAYS.toReversed()].map((delay) => printedWithin(delay, time));
-  return USUAL_DELAYS.toReversed().flatMap((delay) => PERIODS.map((period) => printedWithin(delay, time, period)));
+  if (time.certain) return [...USUAL_DELAYS, MINUTE].map((delay) => (pool) => pool.during(printedWithin(delay, time)));
+  return PERIODS.flatMap((period) =>
+    USUAL_DELAYS.map(
+      (delay): Hint =>
+        (pool) =>
+          pool.during(printedWithin(delay, time, undefined, period, pool.span)),
+    ),
+  );
 }
 
-const namesOf = ({ name }: ObjectRef) => [name, HELM_RELEASE.exec(name)?.[1] ?? name];
-const namedIn = (words: Set<string>) => (request: LoggedRequest) =>
-  namesOf(request.object).some((name) => words.has(name));
+const namesOf = ({ object: { name } }: LoggedRequest) => [name, HELM_RELEASE.exec(name)?.[1] ?? name];
+const namespacesOf = ({ object }: LoggedRequest) => [object.namespace];
+const clientsOf = ({ event }: LoggedRequest) => [clientKey(event.client)];
+const programsOf = ({ event }: LoggedRequest) => [programOf(event.client) ?? ''];
+/** Far from the error, a plain word such as "test" or "default" is likely to be just that. */
+const telling = (words: string[]) => words.filter((word) => /[\d-]/.test(word));
+const tellingNamesOf = (request: LoggedRequest) => telling(namesOf(request));
+const tellingNamespacesOf = (request: LoggedRequest) => telling(namespacesOf(request));
 
-function besideAnyOf(siblings: readonly AuditEvent[], within: number) {
-  return ({ event }: LoggedRequest) =>
-    siblings.some(({ client, start }) => sameClient(client, event.client) && Math.abs(start - event.start) <= within);
-}
+const having =
+  (keysOf: (request: LoggedRequest) => string[], words: ReadonlySet<string>): Hint =>
+  (pool) =>
+    pool.having(keysOf, words);
 
-/** Tests that choose among several matching requests, the surest first. One that no request passes is skipped. */
-function hintsOf(
-  { words, time, program }: PrintedError,
-  siblings: AuditEvent[],
-): ((request: LoggedRequest) => boolean)[] {
+/** The ways to choose among several matching requests, the surest first. One that no request passes is skipped. */
+function hintsOf({ words, time, program }: PrintedError, siblings: AuditEvent[]): Hint[] {
   const { own, all } = words;
   const near = words.near();
-  // Far from the error, a plain word such as "test" or "default" is likely to be just that.
-  const anywhere = (name: string) => /[\d-]/.test(name) && all.has(name);
+  const senders = new Set(siblings.map(({ client }) => clientKey(client)));
+  const beside =
+    (within: number): Hint =>
+    (pool) =>
+      pool
+        .having(clientsOf, senders)
+        .during(joinedSpans(siblings.map(({ start }) => [start - within, start + within])));
   return [
-    namedIn(own),
-    ({ object }) => own.has(object.namespace),
-    ...timeHints(time),
-    ...SAME_RUN.map((within) => besideAnyOf(siblings, within)),
-    ({ object }) => siblings.some((sibling) => sibling.object.namespace === object.namespace),
-    namedIn(near),
-    ({ object }) => near.has(object.namespace),
-    ({ event }) => programOf(event.client) === program && program !== undefined,
-    ({ object }) => namesOf(object).some(anywhere),
-    ({ object }) => anywhere(object.namespace),
+    having(namesOf, own),
+    having(namespacesOf, own),
+    firstOf(timeHints(time)),
+    firstOf(SAME_RUN.map(beside)),
+    having(namespacesOf, new Set(siblings.map(({ object }) => object.namespace))),
+    having(namesOf, near),
+    having(namespacesOf, near),
+    having(programsOf, new Set(program ? [program] : [])),
+    having(tellingNamesOf, all),
+    having(tellingNamespacesOf, all),
   ];
 }
 
@@ -155,22 +194,31 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
   const notFound = failed.filter(({ event }) => event.failure?.cause === 'not-found');
   const notFoundByName = groupBy(notFound, (request) => missedBy(request).name);
 
-  const unnamed = new Map<string, LoggedRequest[]>();
-  const fittingUnnamed = (error: PrintedError) => {
-    const { message, resource, namespace, port, quota } = error;
-    const key = [message?.pattern, resource, namespace, port, quota].join('\0');
-    return computedOnce(unnamed, key, () => failed.filter((one) => agrees(error, one)));
-  };
+  const pools = new Map<string, Candidates>();
+  /** Errors that say the same share a pool. `detail` is what else its members depend on. */
+  const poolFor = (
+    { message, resource, namespace, port, quota }: PrintedError,
+    detail: string[],
+    membersOf: () => LoggedRequest[],
+  ) =>
+    computedOnce(
+      pools,
+      [message?.pattern, resource, namespace, port, quota, ...detail].join('\0'),
+      () => new Pool(membersOf()),
+    );
 
-  const likeliest = (error: PrintedError, fitting: LoggedRequest[]) =>
-    (fitting.length > 1 ? hintsOf(error, written.get(error.sibling) ?? []) : []).reduce((left, hint) => {
-      const narrowed = left.length > 1 ? left.filter(hint) : left;
-      return narrowed.length > 0 ? narrowed : left;
-    }, fitting);
-  const inTime = (error: PrintedError, fitting: LoggedRequest[]): Match => {
+  const likeliest = (error: PrintedError, pool: Candidates) =>
+    (pool.members.length > 1 ? hintsOf(error, written.get(error.sibling)?.slice(-MOST_SIBLINGS) ?? []) : []).reduce(
+      (left, hint) => (left.members.length > 1 ? firstOf([hint])(left) : left),
+      pool,
+    ).members;
+  const inTime = (error: PrintedError, pool: Candidates): Match => {
     const { time } = error;
-    const timely = time?.certain ? fitting.filter(printedWithin(LONGEST_DELAY, time, Infinity, CLOCK_SKEW)) : fitting;
-    return { requests: likeliest(error, timely), ...(timely.length < fitting.length && { atOtherTimes: true }) };
+    const timely = time?.certain ? pool.during(printedWithin(LONGEST_DELAY, time, CLOCK_SKEW)) : pool;
+    return {
+      requests: likeliest(error, timely),
+      ...(timely.members.length < pool.members.length && { atOtherTimes: true }),
+    };
   };
 
   return (error) => {
@@ -179,14 +227,23 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
     if (withID.length > 0) return { requests: withID };
     const names = name ? [name] : message?.vague ? [...words.own] : undefined;
     // With an audit ID that the log lacks, every other request on the quota or the port is someone else's.
-    if (!names) return inTime(error, error.ids.some(({ labelled }) => labelled) ? [] : fittingUnnamed(error));
-    const among = (byName: Map<string, LoggedRequest[]> | undefined, fits: typeof agrees) =>
-      names.flatMap((one) => byName?.get(one) ?? []).filter((one) => fits(error, one));
-    if (!message?.consequence) return inTime(error, among(failedByName, agrees));
-    const causes = likeliest(error, among(lossesByName, agrees));
-    const itself = inTime(error, among(notFoundByName, isMissing));
-    const reported = causes.some(({ fate }) => fate === 'reported');
-    return reported || (causes.length > 0 && itself.requests.length === 0)
+    if (!names && error.ids.some(({ labelled }) => labelled)) return { requests: [] };
+    if (!names)
+      return inTime(
+        error,
+        poolFor(error, [], () => failed.filter((one) => agrees(error, one))),
+      );
+    const among = (kind: string, byName: Map<string, LoggedRequest[]> | undefined, fits: typeof agrees) => {
+      const known = names.filter((one) => byName?.has(one));
+      const detail = [kind, ...(fits === isMissing && error.resource === undefined ? words.own : known), name ?? ''];
+      return poolFor(error, detail, () =>
+        gathered(known, (one) => byName?.get(one) ?? []).filter((one) => fits(error, one)),
+      );
+    };
+    if (!message?.consequence) return inTime(error, among('failed', failedByName, agrees));
+    const causes = likeliest(error, among('losses', lossesByName, agrees));
+    const itself = inTime(error, among('missing', notFoundByName, isMissing));
+    return isReported(causes) || (causes.length > 0 && itself.requests.length === 0)
       ? { requests: causes, causes: true }
       : itself;
   };

@@ -1,6 +1,7 @@
 /** Finds the API errors in what a client printed. Such a text may hold secrets, so none of it is ever shown. */
 import { firstAfter } from '../../audit/collections.js';
 import { KubemortemError } from '../../audit/error.js';
+import { TEXT_BYTES } from '../../audit/limits.js';
 import type { ProgramID } from '../../audit/programs.js';
 import { digits } from '../../text/counts.js';
 import { linesOf, type PastedLine, type PastedTime, timeIn, wordsIn, writtenIn } from './lines.js';
@@ -37,8 +38,7 @@ interface FoundMessage {
   ids: PrintedError['ids'];
 }
 
-// Both are stated in docs/cli.md.
-const PASTED_CHARACTERS = 64 << 20;
+// It is stated in docs/cli.md.
 const PASTED_ERRORS = 5000;
 
 const NEAR_LINES = 8;
@@ -141,9 +141,9 @@ function errorsIn(pasted: string, text: number | undefined): PrintedError[] {
 export function parsePasted(texts: readonly string[]): PrintedError[] {
   if (!Array.isArray(texts) || !texts.every((text) => typeof text === 'string'))
     throw new KubemortemError('errors is not a list of texts', 'Give an array of strings.');
-  if (texts.some(({ length }) => length > PASTED_CHARACTERS))
+  if (texts.some(({ length }) => length > TEXT_BYTES))
     throw new KubemortemError(
-      `the text with the errors is over ${PASTED_CHARACTERS >> 20} MiB`,
+      `the text with the errors is over ${TEXT_BYTES >> 20} MiB`,
       'Give the part that matters.',
     );
   return texts.flatMap((text, at) => errorsIn(text, texts.length > 1 ? at + 1 : undefined));

@@ -1,7 +1,7 @@
 /** Follows each error that was pasted in to its requests, findings and incidents. */
 
-import { sameClient } from '../../audit/client.js';
-import { computedOnce, groupBy } from '../../audit/collections.js';
+import { clientKey } from '../../audit/client.js';
+import { computedOnce, gathered, groupBy, remembered } from '../../audit/collections.js';
 import { objectKey } from '../../audit/object.js';
 import { type Assessment, lastWrite } from '../../findings/assess.js';
 import { Filter, type Filters } from '../../findings/filters.js';
@@ -25,13 +25,16 @@ export interface TracedError extends Match {
   searched: boolean;
 }
 
+const writesOf = remembered(({ writes }: Assessment) => new Set(writes));
+const clientsOf = remembered(({ writes }: Assessment) => new Set(writes.map(({ client }) => clientKey(client))));
+
 /** A write belongs to the finding on its client's tries around it. A read that saw the object's state belongs to any finding on it. */
 function belongsTo(assessment: Assessment, { event, examination }: LoggedRequest): boolean {
   const { writes } = assessment;
   const { window } = examination.log;
   if (event.verb === 'get') return event.code === 404 || !event.failure;
   const near = event.end >= writes[0].start - window && event.start <= lastWrite(assessment).end + window;
-  return near && writes.some(({ client }) => sameClient(client, event.client));
+  return near && clientsOf(assessment).has(clientKey(event.client));
 }
 
 /**
@@ -46,13 +49,23 @@ export function trace(search: PastedSearch, logs: readonly ExaminedLog[], option
   const findingsOn = (request: LoggedRequest) =>
     computedOnce(known, request, () => {
       const onObject = byObject.get(request.examination)?.get(objectKey(request.event.object)) ?? [];
-      const own = onObject.filter(({ writes }) => writes.includes(request.event));
+      const own = onObject.filter((one) => writesOf(one).has(request.event));
       return own.length > 0 || request.fate === 'resolved' ? own : onObject.filter((one) => belongsTo(one, request));
     });
-  const all = errors.map((error): TracedError => {
+  // Errors that say the same of the same requests get one answer.
+  const answered = new Map<LoggedRequest[], Set<unknown>>();
+  const all = errors.flatMap((error): TracedError[] => {
     const found = match(error);
-    const assessments = [...new Set(found.requests.flatMap(findingsOn))];
-    return { ...found, error, searched: search.covers(error), assessments };
+    const messages = computedOnce(answered, found.requests, () => new Set());
+    if (messages.size === messages.add(error.message).size && found.requests.length > 0) return [];
+    return [
+      {
+        ...found,
+        error,
+        searched: search.covers(error),
+        assessments: [...new Set(gathered(found.requests, findingsOn))],
+      },
+    ];
   });
   const certain = ({ message, ids }: PrintedError) =>
     (message && !message.vague) || ids.some(({ labelled }) => labelled);

@@ -3,7 +3,6 @@ import { type Discovery, discover } from '../inputs/discover.js';
 import type { Input } from '../inputs/input.js';
 import { refuseWithoutRecords } from '../inputs/no-records.js';
 import { passOverOldEvidence } from '../inputs/old-evidence.js';
-import { Spool } from '../unpack/temporary.js';
 import { GrowingFile } from './growing-file.js';
 import { closeFile, hasChanged, type OpenFile, openFile } from './open-file.js';
 import type { ReadOptions } from './options.js';
@@ -21,8 +20,7 @@ function changedGap({ name: file }: OpenFile): Gap {
 
 /** The files of one analysis, and their temporary copies. */
 export class FileSet {
-  readonly spool = new Spool();
-  readonly store = new Store(() => this.spool.folder);
+  readonly store = new Store();
   readonly options: ReadOptions;
   /** Kept once every stream has ended. */
   arrived: Promise<unknown> = Promise.resolve();
@@ -50,7 +48,7 @@ export class FileSet {
       keptOpen.sort((a, b) => b.modified - a.modified);
       keptOpen.splice(MOST_KEPT_OPEN).forEach(closeFile);
     }
-    const growing = this.#discovery.streams.map((stream) => new GrowingFile(stream, this.spool.folder));
+    const growing = this.#discovery.streams.map((stream) => new GrowingFile(stream));
     this.#files.unshift(...growing.map(({ file }) => file));
     this.arrived = Promise.all(growing.map(({ done }) => done)).finally(() =>
       Promise.all(growing.map(({ copy }) => copy.stop())),
@@ -66,7 +64,7 @@ export class FileSet {
       bytes += more;
       this.options.onProgress?.({ pass, bytes, totalBytes });
     };
-    return { spoolFolder: () => this.spool.folder, onRead };
+    return { onRead };
   }
 
   /** Refuses input with no record, and passes over the evidence of an earlier run. */
@@ -98,6 +96,5 @@ export class FileSet {
   close(): void {
     this.#files.forEach(closeFile);
     this.store.close();
-    this.spool.remove();
   }
 }

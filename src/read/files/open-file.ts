@@ -35,10 +35,14 @@ function endsOf(descriptor: number, size: number): string {
   return createHash('sha256').update(ends).digest('base64');
 }
 
+export function stateOf(descriptor: number): Pick<OpenFile, 'size' | 'modified' | 'ends'> {
+  const { size, mtimeMs } = fstatSync(descriptor);
+  return { size, modified: mtimeMs, ends: endsOf(descriptor, size) };
+}
+
 export function openFile(file: InputFile): OpenFile {
   const descriptor = openSync(file.path, 'r');
-  const { size, mtimeMs } = fstatSync(descriptor);
-  return { ...file, size, descriptor, modified: mtimeMs, ends: endsOf(descriptor, size) };
+  return { ...file, descriptor, ...stateOf(descriptor) };
 }
 
 export function closeFile(file: OpenFile): void {

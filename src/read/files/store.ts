@@ -1,6 +1,6 @@
-import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
-import { spoolError } from '../unpack/temporary.js';
+import { closeSync, readSync, writeSync } from 'node:fs';
+import { KubemortemError } from '../../audit/error.js';
+import { openTemporary, temporaryFileError } from '../unpack/temporary.js';
 
 const MEMORY_BYTES = 64 * 1024 * 1024;
 /** So that any typed array can be laid over what was appended. */
@@ -12,19 +12,28 @@ export interface Stored {
   length: number;
 }
 
+/** What another thread needs to use the same store. */
+export interface SharedStore {
+  memory: SharedArrayBuffer;
+  descriptor: number;
+}
+
 /** Bytes that are appended and read back: the first in memory, and the rest in a temporary file. */
 export class Store {
-  /** It starts with the next free address. Stores that are given the same memory and folder are one. */
+  /** It starts with the next free address. */
   readonly memory: SharedArrayBuffer;
   readonly #next: BigInt64Array;
-  readonly #folder: () => string;
   #descriptor: number | undefined;
   #buffer = Buffer.alloc(0);
 
-  constructor(folder: () => string, memory = new SharedArrayBuffer(MEMORY_BYTES)) {
-    this.memory = memory;
-    this.#folder = folder;
-    this.#next = new BigInt64Array(memory, 0, 1);
+  constructor(shared?: SharedStore) {
+    this.memory = shared?.memory ?? new SharedArrayBuffer(MEMORY_BYTES);
+    this.#descriptor = shared?.descriptor;
+    this.#next = new BigInt64Array(this.memory, 0, 1);
+  }
+
+  get shared(): SharedStore {
+    return { memory: this.memory, descriptor: this.#file };
   }
 
   get size(): number {
@@ -32,7 +41,7 @@ export class Store {
   }
 
   get #file(): number {
-    this.#descriptor ??= openSync(join(this.#folder(), 'store'), constants.O_RDWR | constants.O_CREAT, 0o600);
+    this.#descriptor ??= openTemporary();
     return this.#descriptor;
   }
 
@@ -48,7 +57,7 @@ export class Store {
       if (this.#fitsMemory(address, length)) Buffer.from(this.memory, address, length).fill(bytes);
       else for (let at = 0; at < length; ) at += writeSync(this.#file, bytes, at, length - at, address + at);
     } catch (error) {
-      throw spoolError(error);
+      throw error instanceof KubemortemError ? error : temporaryFileError(error);
     }
     return { address, length };
   }

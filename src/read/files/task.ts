@@ -13,7 +13,6 @@ export interface Task {
 }
 
 export interface ReadContext {
-  spoolFolder(): string;
   onRead?: ((bytes: number) => void) | undefined;
 }
 
@@ -46,9 +45,6 @@ export function asInputError(error: unknown, file: InputFile): unknown {
 
 export function membersOfTask({ file }: Task, context: ReadContext, guard?: InflationGuard): AsyncIterable<Member> {
   const bytes = fileBytes(file, 0, file.size, context.onRead);
-  const unpacking = {
-    spoolFolder: context.spoolFolder,
-    onInflated: (size: number) => guard?.add(size),
-  };
-  return membersOf({ name: file.name, layers: [], bytes }, unpacking, file.growing ? undefined : file.path);
+  const unpacking = { onInflated: (size: number) => guard?.add(size) };
+  return membersOf({ name: file.name, layers: [], bytes }, unpacking, file.growing ? undefined : file);
 }

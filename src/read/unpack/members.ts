@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { closeSync, openSync, type PathLike } from 'node:fs';
 import { ARCHIVE_DEPTH } from '../../audit/limits.js';
 import { gunzip, isGzip } from './gzip.js';
 import { BrokenStream, type Bytes, failing, peek } from './stream.js';
@@ -13,8 +13,6 @@ export interface Member {
 }
 
 export interface UnpackContext {
-  /** Where a zip inside something else is copied to, because its directory is at its end. */
-  spoolFolder(): string;
   /** Called with the size of each decompressed chunk. It may throw to stop a decompression bomb. */
   onInflated(bytes: number): void;
 }
@@ -63,12 +61,12 @@ async function closeUnread(bytes: Bytes): Promise<void> {
 
 /**
  * Peels off compression and archives, as told by content. Damage surfaces as a BrokenStream from some member's bytes.
- * `path` is given while the bytes are those of a file on disk.
+ * `file` is given while the bytes are those of a file on disk.
  */
 export async function* membersOf(
   packed: Member,
   context: UnpackContext,
-  path?: string | Buffer,
+  file?: { path: PathLike; descriptor: number | undefined },
 ): AsyncIterable<Member> {
   const { name } = packed;
   const [head, bytes] = await peek(packed.bytes, SIGNATURE_BYTES);
@@ -82,7 +80,7 @@ export async function* membersOf(
   const layers = [...packed.layers, packing];
   const inner = (innerName: string, innerBytes: Bytes) =>
     membersOf({ name: innerName, layers, bytes: innerBytes }, context);
-  let spooled: Copy | undefined;
+  let opened: number | undefined;
   try {
     if (layers.length > ARCHIVE_DEPTH) {
       throw new BrokenStream(`archives are nested deeper than the limit of ${ARCHIVE_DEPTH}`, 'over-limit');
@@ -96,10 +94,11 @@ export async function* membersOf(
       for await (const [entry, content] of tarEntries(bytes)) yield* inner(`${name}!/${entry}`, content);
     } else {
       const { zipEntries } = await import('./zip.js');
-      if (typeof path === 'string') await closeUnread(bytes);
-      else spooled = new Copy(copied(bytes), context.spoolFolder());
-      await spooled?.done;
-      for await (const [entry, content] of zipEntries(spooled?.path ?? String(path))) {
+      // A zip's directory is at its end, so one inside something else is copied out.
+      const copy = file ? undefined : new Copy(copied(bytes));
+      opened = copy?.descriptor ?? (file?.descriptor === undefined ? openSync(file?.path ?? '', 'r') : undefined);
+      await (copy ? copy.done.finally(() => copy.stop()) : closeUnread(bytes));
+      for await (const [entry, content] of zipEntries(opened ?? (file?.descriptor as number))) {
         yield* inner(`${name}!/${entry}`, reportingSizes(content, context));
       }
     }
@@ -107,6 +106,6 @@ export async function* membersOf(
     if (!(error instanceof BrokenStream)) throw error;
     yield { name, layers, bytes: failing(error) };
   } finally {
-    if (spooled) rmSync(spooled.path, { force: true });
+    if (opened !== undefined) closeSync(opened);
   }
 }

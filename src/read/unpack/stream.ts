@@ -30,7 +30,7 @@ export async function* fileBytes(
       position += length;
       onRead?.(length);
       yield buffer.subarray(0, length);
-      // Lets signal handlers and the progress bar run.
+      // Lets the progress bar run.
       if (reads % 32 === 0) await new Promise(setImmediate);
     }
   } finally {

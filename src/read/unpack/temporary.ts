@@ -1,64 +1,46 @@
-import { createWriteStream, mkdtempSync, openSync, rmSync, type WriteStream } from 'node:fs';
+/** Temporary files that have no name, so that none outlives the process, however it ends. */
+import { randomUUID } from 'node:crypto';
+import { createWriteStream, openSync, unlinkSync, type WriteStream, write, writev } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { describeError, KubemortemError } from '../../audit/error.js';
 
 const WRITE_BEHIND_BYTES = 4 * 1024 * 1024;
-const live = new Set<string>();
 
-function removeAll(): void {
-  for (const folder of live) rmSync(folder, { recursive: true, force: true });
-}
-
-export function spoolError(error: unknown): KubemortemError {
+export function temporaryFileError(error: unknown): KubemortemError {
   return new KubemortemError(
     `cannot write a temporary file in ${tmpdir()}: ${describeError(error)}`,
     'Free some space or point TMPDIR at another folder. A plain file given by its path needs little or none.',
   );
 }
 
-/** A private folder for one run's temporary files. It is made on first use, and removed at the latest on exit. */
-export class Spool {
-  #folder: string | undefined;
-
-  get folder(): string {
-    if (this.#folder === undefined) {
-      try {
-        this.#folder = mkdtempSync(join(tmpdir(), 'kubemortem-'));
-      } catch (error) {
-        throw spoolError(error);
-      }
-      if (live.size === 0) process.on('exit', removeAll);
-      live.add(this.#folder);
-    }
-    return this.#folder;
-  }
-
-  remove(): void {
-    if (this.#folder === undefined) return;
-    rmSync(this.#folder, { recursive: true, force: true });
-    live.delete(this.#folder);
-    if (live.size === 0) process.off('exit', removeAll);
+/** Its descriptor, which any thread can use. Closing that frees the space. */
+export function openTemporary(): number {
+  const path = join(tmpdir(), `kubemortem-${randomUUID()}`);
+  try {
+    const descriptor = openSync(path, 'wx+', 0o600);
+    unlinkSync(path);
+    return descriptor;
+  } catch (error) {
+    throw temporaryFileError(error);
   }
 }
 
-/** Copies a stream to a file, so that it can be read twice or out of order. The stream must not reuse its chunks. */
+/**
+ * Copies a stream to a temporary file, so that it can be read twice or out of order. The stream must not reuse its
+ * chunks. The caller closes the descriptor, once it has awaited `stop`.
+ */
 export class Copy {
-  readonly path: string;
+  readonly descriptor = openTemporary();
   readonly done: Promise<void>;
   readonly #file: WriteStream;
 
-  constructor(stream: AsyncIterable<Uint8Array | string>, folder: string) {
-    this.path = join(folder, crypto.randomUUID());
-    try {
-      const fd = openSync(this.path, 'w', 0o600);
-      this.#file = createWriteStream(this.path, { fd, highWaterMark: WRITE_BEHIND_BYTES });
-    } catch (error) {
-      throw spoolError(error);
-    }
+  constructor(stream: AsyncIterable<Uint8Array | string>) {
+    const leavingOpen = { write, writev, close: (_: number, done: (error: null) => void) => done(null) };
+    this.#file = createWriteStream('', { fd: this.descriptor, fs: leavingOpen, highWaterMark: WRITE_BEHIND_BYTES });
     this.done = pipeline(stream, this.#file).catch((error) => {
-      throw /^(writev?|close)$/.test(error?.syscall) ? spoolError(error) : error;
+      throw /^writev?$/.test(error?.syscall) ? temporaryFileError(error) : error;
     });
   }
 

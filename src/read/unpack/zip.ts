@@ -1,4 +1,4 @@
-import { type Entry, openPromise, type ZipFile } from 'yauzl';
+import { type Entry, fromFdPromise, type ZipFile } from 'yauzl';
 import { describeError } from '../../audit/error.js';
 import { BrokenStream, type Bytes } from './stream.js';
 
@@ -11,17 +11,14 @@ async function* entryBytes(zip: ZipFile, entry: Entry): Bytes {
 }
 
 /** Names are only ever shown, never used as paths, so one such as `../x` is no reason to refuse the archive. */
-export async function* zipEntries(path: string): AsyncIterable<[name: string, bytes: Bytes]> {
-  let zip: ZipFile | undefined;
+export async function* zipEntries(descriptor: number): AsyncIterable<[name: string, bytes: Bytes]> {
   try {
-    zip = await openPromise(path, { decodeStrings: false, autoClose: false });
+    const zip = await fromFdPromise(descriptor, { decodeStrings: false, autoClose: false });
     for await (const entry of zip.eachEntry()) {
       const name = String(entry.fileName);
       if (!name.endsWith('/')) yield [name, entryBytes(zip, entry)];
     }
   } catch (error) {
     throw new BrokenStream(`zip archive is truncated or corrupt (${describeError(error)})`);
-  } finally {
-    zip?.close();
   }
 }

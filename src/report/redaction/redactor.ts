@@ -5,6 +5,7 @@ import { isComponentUser, isKubernetesComponent } from '../../audit/components.j
 import type { AuditEvent, Claims, Content, Removal } from '../../audit/event.js';
 import { applyMessageOf, type Failure } from '../../audit/failure.js';
 import { inCluster, type ObjectRef } from '../../audit/object.js';
+import { Reread } from '../../audit/reread.js';
 import type { Survey } from '../../audit/survey.js';
 import type { Renaming } from '../../excerpt/renaming.js';
 import type { Unmask } from '../../findings/filters.js';
@@ -242,7 +243,9 @@ export class Redactor implements Renaming {
         ...(body.removal && { removal: this.#removal(body.removal) }),
         ...(body.held && { held: this.#claims(body.held) }),
       },
-      ...(content && { content: this.#content(content) }),
+      ...(content && {
+        content: content instanceof Reread ? new Reread(() => this.#content(content)) : this.#content(content),
+      }),
       source: { ...source, file: this.path(source.file) },
       ...(event.firstFile && { firstFile: this.path(event.firstFile) }),
     };
