@@ -206,11 +206,12 @@ export function trinoTable(layout: TrinoLayout): Table {
     return {
       stored: select({ file, stored: line }, `FROM ${name}`, `WHERE ${allOf(days)}`),
       ...LINES,
-      // As an item of an array, the cast is worked out once, however many conditions read it.
+      // Unnested, the cast is worked out once, however many conditions read it. It is a map's value, since Trino
+      // spreads a row in an array over several columns, and Athena does not.
       parsed: select(
         unchanged('file log_group line r'),
         'FROM lines',
-        `CROSS JOIN UNNEST(ARRAY[ROW(TRY(CAST(json_parse(line) AS ${RECORD})))]) AS once (r)`,
+        `CROSS JOIN UNNEST(MAP(ARRAY[1], ARRAY[TRY(CAST(json_parse(line) AS ${RECORD}))])) AS once (one, r)`,
       ),
       normal: select(
         recordColumns(typed),

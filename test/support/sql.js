@@ -43,7 +43,7 @@ const ENGINES = {
       [/\bIF\(/g, 'trino_if('],
       [/json_format\(CAST\((.*?) AS JSON\)\)/g, 'CAST(to_json($1) AS VARCHAR)'],
       [
-        /FROM lines\s+CROSS JOIN UNNEST\(ARRAY\[ROW\(TRY\(CAST\(json_parse\(line\) AS (.*?)\)\)\)\]\) AS once \(r\)/gs,
+        /FROM lines\s+CROSS JOIN UNNEST\(MAP\(ARRAY\[1\], ARRAY\[TRY\(CAST\(json_parse\(line\) AS (.*?)\)\)\]\)\) AS once \(one, r\)/gs,
         'FROM (SELECT *, TRY_CAST(TRY_CAST(line AS JSON) AS $1) AS r FROM lines)',
       ],
       [
