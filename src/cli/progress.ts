@@ -1,4 +1,5 @@
 import type { Progress } from '../read/files/options.js';
+import { textStart } from '../text/cut.js';
 import { describeDuration, MILLISECOND } from '../text/time.js';
 
 /** A run that is over sooner than this never shows a bar. */
@@ -9,7 +10,7 @@ export const canDraw = () => process.stderr.isTTY && process.env.TERM !== 'dumb'
 
 /** Replaces the terminal's current line. */
 export const draw = (line: string) =>
-  process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`);
+  process.stderr.write(`\r\x1b[K${textStart(line, (process.stderr.columns || 80) - 1)}`);
 
 export function describeBytes(bytes: number): string {
   return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${(bytes / 1e6).toFixed(bytes < 1e7 ? 1 : 0)} MB`;

@@ -1,9 +1,11 @@
 /** What a report may show of the values in a body. */
+
 import type { AuditEvent } from '../audit/event.js';
 import type { ObjectRef } from '../audit/object.js';
 import { type Field, pathOfChange } from '../history/fields.js';
 import { revisionsOf } from '../history/revisions.js';
 import type { Suspicion } from '../rules/shared/rule.js';
+import { textStart } from '../text/cut.js';
 import { letters } from '../text/letters.js';
 
 const LONGEST_VALUE = 200;
@@ -19,11 +21,11 @@ function valuesOf(object: ObjectRef, showValues: boolean): (field: Field | undef
   return (field) => {
     if (!field) return null;
     const { path, value, json } = field;
-    if (path === 'metadata.finalizers') return [value].flat().join(', ').slice(0, LONGEST_VALUE);
+    if (path === 'metadata.finalizers') return textStart([value].flat().join(', '), LONGEST_VALUE);
     if (isSecret(object)) return letterOf(json);
     if (typeof value === 'number' || typeof value === 'boolean') return json;
     const shown = showValues ? json : letterOf(json);
-    return shown.length > LONGEST_VALUE ? `${shown.slice(0, LONGEST_VALUE)}…` : shown;
+    return shown.length > LONGEST_VALUE ? `${textStart(shown, LONGEST_VALUE)}…` : shown;
   };
 }
 

@@ -1,10 +1,12 @@
 /** The way to a Trino server. Every request goes to the origin that the user gave, so a login reaches nobody else. */
+
 import { unescape as percentDecoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, type Dispatcher, fetch, Pool, ProxyAgent, type Response } from 'undici';
 import { describeError, errorCode, KubemortemError } from '../audit/error.js';
 import { parseJson } from '../records/json.js';
+import { textStart } from '../text/cut.js';
 
 export interface TrinoAccess {
   /** Such as `https://trino.example.com:8443`. */
@@ -119,7 +121,7 @@ export class TrinoHttp {
       (rest: string, secret) => (secret ? rest.replaceAll(secret, '***') : rest),
       said,
     );
-    return hidden.replace(/\s+/g, ' ').trim().replace(/\.$/, '').slice(0, 500);
+    return textStart(hidden.replace(/\s+/g, ' ').trim().replace(/\.$/, ''), 500);
   }
 
   /** Starts a query, and returns its first page. */

@@ -1,4 +1,5 @@
 import type { Severity } from '../../report/types.js';
+import { textStart } from '../../text/cut.js';
 import { shorten, withoutRunnerCommands } from '../wording/safe-line.js';
 
 export interface Annotation {
@@ -19,7 +20,7 @@ const inert = (text: string, longest: number) => withoutRunnerCommands(shorten(t
 /** It names no file: GitHub links a file to the repository, and an audit log is not in it. */
 export function workflowCommand({ level, title, lines }: Annotation): string {
   const whole = lines.map((line) => inert(line, LONGEST_LINE)).join('\n');
-  const message = whole.length > LONGEST_MESSAGE ? `${whole.slice(0, LONGEST_MESSAGE)}…` : whole;
+  const message = whole.length > LONGEST_MESSAGE ? `${textStart(whole, LONGEST_MESSAGE)}…` : whole;
   const property = inert(title, LONGEST_TITLE).replace(/[%:,]/g, percentEncode);
   return `::${level} title=${property}::${message.replace(/[%\n]/g, percentEncode)}`.toWellFormed();
 }

@@ -4,6 +4,7 @@
  */
 
 import { count } from '../../text/counts.js';
+import { textStart } from '../../text/cut.js';
 import { escapeCharacter, printable } from '../../text/escape.js';
 
 /** Room for the longest namespace and name that Kubernetes allows. */
@@ -20,7 +21,7 @@ const ACTIVE_IN_CODE = /`|<(?! )|#(?=#(?:\[|vso|teamcity))/g;
 
 function clip(text: string, longest: number): string {
   if (text.length <= longest) return text;
-  return `${text.slice(0, longest)}… (${count(text.length - longest, 'character')} cut)`;
+  return `${textStart(text, longest)}… (${count(text.length - longest, 'character')} cut)`;
 }
 
 const inert = (text: string) => printable(text).replace(ACTIVE_IN_CODE, escapeCharacter);

@@ -1,3 +1,4 @@
+import { textStart } from '../../text/cut.js';
 import { printable } from '../../text/escape.js';
 
 /** Breaks text into lines of at most `room` characters, at spaces where it can. */
@@ -9,8 +10,9 @@ export function wrap(text: string, room: number): string[] {
     let space = rest.lastIndexOf(' ', width);
     // A number stays with its unit.
     if (/^\d (ms|s|min|h)\b/.test(rest.slice(space - 1, space + 5))) space = rest.lastIndexOf(' ', space - 1);
-    lines.push(rest.slice(0, space > 0 ? space : width));
-    rest = rest.slice(space > 0 ? space + 1 : width);
+    const line = space > 0 ? rest.slice(0, space) : textStart(rest, width) || textStart(rest, 2);
+    lines.push(line);
+    rest = rest.slice(space > 0 ? space + 1 : line.length);
   }
   return [...lines, rest];
 }
@@ -32,7 +34,11 @@ export function wrapCommand(command: string, indent: number, width: number): str
       line = ' '.repeat(indent + 1);
     }
     line = line ? `${line} ${word}` : ' '.repeat(indent) + word;
-    for (; line.length > room && !/['\\]/.test(word); line = line.slice(room)) lines.push(`${line.slice(0, room)}\\`);
+    while (line.length > room && !/['\\]/.test(word)) {
+      const start = textStart(line, room) || textStart(line, 2);
+      lines.push(`${start}\\`);
+      line = line.slice(start.length);
+    }
   }
   return [...lines, line];
 }

@@ -1,10 +1,11 @@
+import { textEnd, textStart } from '../../text/cut.js';
 import { printable } from '../../text/escape.js';
 
 /** At most `width` characters, cut in the middle, since names differ at both ends. */
 export function shorten(text: string, width: number): string {
   const safe = printable(text);
   const tail = Math.floor((width - 1) / 2);
-  return safe.length <= width ? safe : `${safe.slice(0, width - 1 - tail)}…${safe.slice(safe.length - tail)}`;
+  return safe.length <= width ? safe : `${textStart(safe, width - 1 - tail)}…${textEnd(safe, tail)}`;
 }
 
 /** CI runners obey `##[command]` anywhere in a line, and it has no escape. */

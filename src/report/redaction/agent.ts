@@ -1,6 +1,7 @@
 import type { Client } from '../../audit/client.js';
 import { COMPONENTS, isGarbageCollector, isKubernetesComponent } from '../../audit/components.js';
 import { programOf } from '../../audit/programs.js';
+import { textStart } from '../../text/cut.js';
 
 const VERSION = /(?<=\/)v?\d+(?:\.\d+){0,2}(?![\w.])|(?:kubernetes|k3s|rke2)\/(?:[\da-f]{7,8}|\$Format|unknown)\b/;
 const PLATFORM = /\((?:linux|darwin|windows)\/(?:amd64|arm64|arm|386|ppc64le|s390x)\)/;
@@ -35,7 +36,8 @@ function aliasAll(text: string, pattern: RegExp, aliasOf: (name: string) => stri
  * by. Agents that differ stay different.
  */
 export function redactAgent(client: Client, aliasOf: (name: string) => string): string {
-  const [head, tail] = [client.userAgent.slice(0, LONGEST_KEPT), client.userAgent.slice(LONGEST_KEPT)];
+  const head = textStart(client.userAgent, LONGEST_KEPT);
+  const tail = client.userAgent.slice(head.length);
   const kindOf = (userAgent: string) =>
     [programOf, isKubernetesComponent, isGarbageCollector].map((told) => told({ ...client, userAgent })).join();
   return aliasAll(head, PARTS, aliasOf, kindOf) + (tail && ` ${aliasOf(tail)}`);
