@@ -185,7 +185,11 @@ describe('a finding claims no more than a gap allows', () => {
       retry('secrets/a/b').replace('"kind":"Event"', '"kind":Event'),
       'possible unknown',
     ],
-    ['it names another object after a flaw', retry('secrets/a/c').replace('"level":', '"level" '), 'likely lost'],
+    [
+      'it names another object after a flaw, where two may have met',
+      retry('secrets/a/c').replace('"level":', '"level" '),
+      'possible unknown',
+    ],
     [
       'it is the start of this retry and the end of another',
       retry('secrets/a/b').split('"user"')[0] + retry('pods/a/c').replace(/.*"user":/, '"user" '),

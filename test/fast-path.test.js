@@ -595,7 +595,7 @@ test('routine failures are counted though the first of them is flawed', async ()
   expect((await analyze(path)).summary).toMatchObject({ refusedWrites: 8, skipped: 1 });
 });
 
-test('one flawed byte in any record gives the findings of --strict', async () => {
+test('one flawed byte in any record gives the findings of --strict, which may doubt those beside it', async () => {
   const lines = jsonLines(demo).split('\n');
   const flaws = [
     ['"level":', '"level" '],
@@ -608,7 +608,11 @@ test('one flawed byte in any record gives the findings of --strict', async () =>
       const path = fileOf(lines.with(at, lines[at].replace(good, bad)).join('\n'));
       const [fast, parsed] = [await analyze(path), await everyRecordParsed(path)];
       expect(parsed.summary.records).toBe(demo.length - 1);
-      expect(verdicts(fast)).toEqual(verdicts(parsed));
+      const isDoubted = ({ id }) => parsed.findings.some((one) => one.id === id && one.outcome === 'unknown');
+      const ids = ({ findings }) => findings.map(({ id }) => id).sort();
+      const sure = ({ findings }) => verdicts({ findings: findings.filter((one) => !isDoubted(one)) });
+      expect(ids(fast)).toEqual(ids(parsed));
+      expect(sure(fast)).toEqual(sure(parsed));
     }),
     { ...RUNS, numRuns: 40 },
   );

@@ -19,6 +19,8 @@ export interface Flaw {
   reason: string;
   /** The file breaks off here, so more than one record may be lost. */
   breaksOff?: true;
+  /** Bytes are lost before a record's end, and whole records may have gone with them. */
+  afterHole?: true;
 }
 
 export const FLAWS = {
@@ -27,10 +29,11 @@ export const FLAWS = {
   cutByEnd: { kind: 'cut', reason: 'record is cut off by the end of the file' },
   cutInList: { kind: 'cut', reason: 'the file ends inside a record, and its JSON array never closes', breaksOff: true },
   cutOrInvalid: { kind: 'cut', reason: 'record is cut short or is not valid JSON' },
-  headless: { kind: 'headless', reason: 'start of the record is missing' },
+  brokenInside: { kind: 'invalid', reason: 'record is cut short or is not valid JSON', afterHole: true },
+  headless: { kind: 'headless', reason: 'start of the record is missing', afterHole: true },
   unclosedList: { kind: 'cut', reason: 'JSON array never closes' },
   truncatedByEks: { kind: 'cut', reason: 'record was truncated by EKS' },
-  invalid: { kind: 'invalid', reason: 'record is not valid JSON' },
+  invalid: { kind: 'invalid', reason: 'record is not valid JSON', afterHole: true },
   invalidInWrapper: { kind: 'invalid', reason: 'wrapped record is not valid JSON' },
   notARecord: { kind: 'not-a-record', reason: 'text is not a record' },
 } as const satisfies Record<string, Flaw>;

@@ -5,6 +5,8 @@ const RECORD_KEY =
   /(auditID|AuditId|stageTimestamp|requestReceivedTimestamp|objectRef|protoPayload|resourceName|class_uid|authorization_info|authorization\.k8s\.io\\*\/(decision|reason))[\\"]*:|audit\.k8s\.io\\*\/v1|\bResponseComplete"*[,;\t]|\bio\.k8s\.\w+\.v1\.[a-z]+\.(create|update|patch|delete|get)\b/;
 
 const KLOG_LINE = /(^|\s)[IWEF]\d{4} \d\d:\d\d:\d\d/;
+/** The further lines of a value or a trace. */
+const KLOG_GOES_ON = /^(\t|Trace\[\d+\])/;
 const LOG_LINE = /^\W{0,3}(\S+ )?(time="?)?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:|^Trace\[\d+\]/;
 /** Comments, prompts, `tail` headers, and what is left of a wrapper around a list. */
 const HARMLESS = /^(#|\/\/|```|==> .* <==|PS .*>|\S{0,80}( \S{0,80})?[$%#](\s|$)|[\s\]},]*("[\w@]+"\s*:|$))/;
@@ -31,6 +33,17 @@ export function isKlogLine(text: string): boolean {
 export function isOrdinaryText(text: string): boolean {
   const start = text.slice(0, 200).trim();
   return KLOG_LINE.test(start) || LOG_LINE.test(start) || HARMLESS.test(start) || SESSION_LINE.test(start);
+}
+
+/** Whether the text leaves a brace open, as a record does that is cut at its very start. */
+export function opensRecord(text: string): boolean {
+  return text.lastIndexOf('{') > text.lastIndexOf('}') && !isKlogLine(text) && !KLOG_GOES_ON.test(text);
+}
+
+/** Whether the text ends by closing a brace that it did not open, as the end of a record does, however short. */
+export function closesRecord(text: string): boolean {
+  if (!/\}[\s,\]]*$/.test(text.slice(-16)) || isKlogLine(text) || KLOG_GOES_ON.test(text)) return false;
+  return text.split('}').length > text.split('{').length;
 }
 
 /** A sentence, as opposed to what may be left of a record. */

@@ -5,7 +5,7 @@ import { readRecord } from './dialects.js';
 import { originalOf, withoutOriginal } from './elastic.js';
 import { type Fields, fields, isFields, parseJson, text } from './json.js';
 import type { Reading } from './record.js';
-import { mentionsRecord } from './signs.js';
+import { closesRecord, mentionsRecord } from './signs.js';
 import { TimestampReader } from './timestamps.js';
 
 export interface Unwrapper {
@@ -19,10 +19,13 @@ export interface Unwrapper {
   broken(json: string): void;
 }
 
+const CUT_START = /^\{("|\s*$)/;
+
 /** One walk through a value. Each method returns whether it found a record, whole or damaged. */
 class RecordSearch {
   readonly #visitor: Unwrapper;
-  #partial: Parameters<Unwrapper['reading']> | undefined;
+  /** Reports the part of a record that was met in the current item. */
+  #partial: (() => void) | undefined;
 
   constructor(visitor: Unwrapper) {
     this.#visitor = visitor;
@@ -33,7 +36,7 @@ class RecordSearch {
     const outer = this.#takePartial();
     const found = this.#value(value, cluster, depth);
     const partial = this.#takePartial();
-    if (partial && !found) this.#visitor.reading(...partial);
+    if (!found) partial?.();
     this.#partial = outer;
     return found || partial !== undefined;
   }
@@ -73,7 +76,7 @@ class RecordSearch {
       visitor.reading(reading, object);
       return true;
     }
-    if (reading) this.#partial ??= [reading, object];
+    if (reading) this.#partial ??= () => visitor.reading(reading, object);
     const inner = clusterAround(object) ?? cluster;
     const rows = rowsOf(object);
     if (rows) return this.#value(rows, inner, depth + 1);
@@ -83,16 +86,25 @@ class RecordSearch {
   }
 
   #text(string: string, cluster: string | undefined, depth: number): boolean {
+    if (this.#jsonIn(string, cluster, depth)) return true;
+    const isPiece = closesRecord(string) || (CUT_START.test(string) && parseJson(string) === undefined);
+    if (isPiece) this.#partial ??= () => this.#visitor.broken(string);
+    return false;
+  }
+
+  #jsonIn(string: string, cluster: string | undefined, depth: number): boolean {
     if (string.length < 20) return false;
     // A record can have a prefix here too, such as a container runtime's.
     const start = string.startsWith('{"') ? 0 : string.search(/(?:\[\s*)?\{\s*"/);
     if (start < 0) return false;
     const json = start === 0 ? string : string.slice(start);
+    const prefix = string.slice(0, start);
+    if (prefix.includes('\0')) this.#visitor.broken(prefix);
     if (this.#visitor.shortcut?.(json, cluster)) return true;
     const value = parseJson(json);
     if (value !== undefined) return this.#value(value, cluster, depth + 1);
     if (!mentionsRecord(json)) return false;
-    this.#visitor.broken(json);
+    this.#visitor.broken(string);
     return true;
   }
 }

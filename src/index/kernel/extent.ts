@@ -1,5 +1,5 @@
 // Finds where a string, an object, an array or white space ends. The string and escape masks follow Langdale and Lemire,
-// "Parsing Gigabytes of JSON per Second". It checks strings and the outer brackets, and no other grammar.
+// "Parsing Gigabytes of JSON per Second". It checks strings, the outer brackets and for binary bytes, and no other grammar.
 
 import { INCOMPLETE, UNKNOWN } from './slots';
 
@@ -14,6 +14,8 @@ export const LINES = memory.data(4, 4);
 const QUOTES = memory.data(16, 16);
 const BACKSLASHES = memory.data(16, 16);
 const NEWLINES = memory.data(16, 16);
+/** No JSON text has this byte or a lower one. */
+const BACKSPACES = memory.data(16, 16);
 /** Also the bit in which `[` and `]` differ from `{` and `}`. */
 const SPACES = memory.data(16, 16);
 const OPENS = memory.data(16, 16);
@@ -21,6 +23,7 @@ const CLOSES = memory.data(16, 16);
 v128.store(QUOTES, i8x16.splat(QUOTE as i8));
 v128.store(BACKSLASHES, i8x16.splat(0x5c));
 v128.store(NEWLINES, i8x16.splat(0x0a));
+v128.store(BACKSPACES, i8x16.splat(0x08));
 v128.store(SPACES, i8x16.splat(0x20));
 v128.store(OPENS, i8x16.splat(0x7b));
 v128.store(CLOSES, i8x16.splat(0x7d));
@@ -57,11 +60,11 @@ export function afterSpace(at: usize, limit: usize): usize {
 }
 
 function stops(bytes: v128): i32 {
-  const unusual = v128.or(i8x16.eq(bytes, v128.load(BACKSLASHES)), i8x16.eq(bytes, v128.load(NEWLINES)));
+  const unusual = v128.or(i8x16.eq(bytes, v128.load(BACKSLASHES)), i8x16.le_u(bytes, v128.load(NEWLINES)));
   return i8x16.bitmask(v128.or(i8x16.eq(bytes, v128.load(QUOTES)), unusual));
 }
 
-/** The first quote, backslash or line end from here on. */
+/** The first quote, backslash, line end or lower byte from here on. */
 export function plainEnd(start: usize, limit: usize): usize {
   let at = start;
   let places: i32;
@@ -133,7 +136,13 @@ export function valueEnd(start: usize, limit: usize): i32 {
     }
 
     const newline = v128.load(NEWLINES);
-    if (i8x16.bitmask(i8x16.le_u(i8x16.min_u(i8x16.min_u(a, b), i8x16.min_u(c, d)), newline)) !== 0) {
+    const lowest = i8x16.min_u(i8x16.min_u(a, b), i8x16.min_u(c, d));
+    if (i8x16.bitmask(i8x16.le_u(lowest, newline)) !== 0) {
+      // Zeros that a crash left can join the start of one record to the end of a later one.
+      if (i8x16.bitmask(i8x16.le_u(lowest, v128.load(BACKSPACES))) !== 0) {
+        const length = min<usize>(ctz(last) as usize, limit - at);
+        for (let place = at; place < at + length; place++) if (load<u8>(place) <= 0x08) return UNKNOWN;
+      }
       const newlines = inline.always(maskOf(a, b, c, d, newline)) & (last ^ (last - 1));
       if ((newlines & inside) !== 0) return flawAt(at + (ctz(newlines & inside) as usize), limit);
       inline.always(countLines(newlines));

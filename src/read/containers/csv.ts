@@ -33,6 +33,8 @@ function readRows(parse: Parse, output: JsonOutput, onDamage: OnDamage): LineRea
   let delimiter: string | undefined;
   let columns: string[] = [];
   let open: { line: number; text: string } | undefined;
+  /** A line that is no row is a note if the table ends there, and else what is left of one. */
+  let stray: typeof open;
 
   function cellsOf(text: string): string[] | undefined {
     try {
@@ -55,14 +57,17 @@ function readRows(parse: Parse, output: JsonOutput, onDamage: OnDamage): LineRea
 
   function emit(line: number, text: string, cells = wholeRow(text)): void {
     if (cells) {
+      if (stray) badRow(stray.line, stray.text);
+      stray = undefined;
       output.addValue(line, Object.fromEntries(columns.map((column, at) => [column, cells[at]])));
     } else if (mentionsRecord(text) || (/[{]|\d{4}/.test(text) && text.includes(delimiter ?? ','))) {
-      onDamage(
-        line,
-        { kind: 'bad-row', reason: `CSV row is cut or does not have the header's ${columns.length} columns` },
-        text,
-      );
-    }
+      badRow(line, text);
+    } else if (/[^\s,;|]/.test(text)) stray ??= { line, text };
+  }
+
+  function badRow(line: number, text: string): void {
+    const reason = `CSV row is cut or does not have the header's ${columns.length} columns`;
+    onDamage(line, { kind: 'bad-row', reason }, text);
   }
 
   function giveUp(): void {
@@ -77,6 +82,7 @@ function readRows(parse: Parse, output: JsonOutput, onDamage: OnDamage): LineRea
       const header = delimiter && (open || /\{|\d{4}/.test(text)) ? undefined : headerDelimiter(text);
       if (header) {
         delimiter = header;
+        stray = undefined;
         columns = (cellsOf(text) ?? []).map((name) => name.trim());
         // Spreadsheets add empty columns at the right.
         while (columns.at(-1) === '') columns.pop();

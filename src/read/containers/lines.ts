@@ -25,7 +25,7 @@ export async function* rewriteLines(
   const finishLine = (tail: string) => {
     const text = partial + tail;
     // Binary lines go on unchanged, for the splitter to report.
-    if (isBinary(text.slice(0, 200), 3)) output.add(line, text);
+    if (isBinary(text.slice(0, 200), 3) || text.includes('\0')) output.add(line, text);
     else if (!oversized) reader.line(text.endsWith('\r') ? text.slice(0, -1) : text, line);
     partial = '';
     oversized = false;

@@ -64,8 +64,9 @@ export function describeDamage(line: number, flaw: Flaw, text: string, before: n
   const start = text.slice(0, 16_384);
   const isAudit = mentionsRecord(start);
   const startsLikeRecord = /^\W{0,3}\{\s*(\\?"|\\?$)/.test(start) && flaw.kind !== 'over-limit';
-  const loss = text === '' ? 'rest' : isAudit || startsLikeRecord || flaw.kind === 'bad-row' ? 'record' : 'none';
-  const remains = loss === 'record' ? readRemains(start) : { time: undefined };
+  const wasRecord = isAudit || startsLikeRecord || flaw.kind === 'bad-row' || flaw.kind === 'headless';
+  const loss = text === '' ? 'rest' : wasRecord ? 'record' : 'none';
+  const remains = loss === 'record' && !flaw.afterHole ? readRemains(start) : { time: undefined };
   return { ...flaw, line, loss, isAudit, remains, before, after: undefined };
 }
 

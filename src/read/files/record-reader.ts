@@ -5,6 +5,7 @@ import { clusterInHead } from '../../records/cluster.js';
 import { parseJson } from '../../records/json.js';
 import type { AuditRecord, Header, Reading } from '../../records/record.js';
 import { type Columns, joinColumns } from '../../records/required-fields.js';
+import { closesRecord } from '../../records/signs.js';
 import type { TimestampReader } from '../../records/timestamps.js';
 import { type Unwrapper, unwrap } from '../../records/unwrap.js';
 import { DamageList } from '../damage/damage-list.js';
@@ -117,7 +118,10 @@ export class RecordReader implements FrameSink, Unwrapper {
 
   broken(json: string): void {
     const truncated = /\[Truncated\.\.\.\]\s*$/.test(json.slice(-32));
-    this.losses.add(this.current.line, truncated ? FLAWS.truncatedByEks : FLAWS.invalidInWrapper, json);
+    const headless = closesRecord(json) || json.includes('\0');
+    const flaw = truncated ? FLAWS.truncatedByEks : headless ? FLAWS.headless : FLAWS.invalidInWrapper;
+    const hasEnd = /\}\s*$/.test(json.slice(-32));
+    this.losses.add(this.current.line, hasEnd ? { ...flaw, afterHole: true } : flaw, json);
   }
 
   damage(line: number, flaw: Flaw, text: string): void {

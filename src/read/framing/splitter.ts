@@ -1,6 +1,6 @@
 import { FLAWS, type Flaw } from '../../audit/flaw.js';
 import { NESTING_DEPTH, RECORD_BYTES } from '../../audit/limits.js';
-import { isKlogLine, isOrdinaryText, isProse, mentionsRecord } from '../../records/signs.js';
+import { closesRecord, isKlogLine, isOrdinaryText, isProse, mentionsRecord, opensRecord } from '../../records/signs.js';
 import {
   BACKSLASH,
   balancedEnd,
@@ -55,11 +55,13 @@ const LEAD_BYTES = 64 * 1024;
 const MARKER = 'udit';
 const FRAGMENT_BYTES = 16 * 1024;
 const MOST_CLOSING_LINES = 20;
+/** The records of a file start alike, for at least this many bytes. */
+const OPENING_BYTES = 12;
 
 /**
  * Frames the JSON values in a text, whatever stands between them: lines with prefixes, arrays, wrappers around lists,
- * pretty-printing, or no separator at all. It keeps no stack, only a depth, so it can start in the middle of a file and
- * resume after damage.
+ * pretty-printing, or no separator at all. It needs no more than a depth to start in the middle of a file, and
+ * resumes after damage.
  */
 export class Splitter {
   readonly #sink: FrameSink;
@@ -75,8 +77,15 @@ export class Splitter {
   #lineStart = 0;
   /** Text on this line that is not JSON. */
   #looseText = '';
-  /** Lines of prose since the last record. They count as damage only if a record follows. */
-  readonly #trailingProse: [line: number, text: string][] = [];
+  /** Lines since the last record that may be the end of an export. They count as damage only if a record follows. */
+  readonly #closingLines: Parameters<FrameSink['damage']>[] = [];
+  /** For each depth, whether it is that of a list's items. */
+  readonly #inList: boolean[] = [];
+  /** Whether records are separated by commas, though no list is open. */
+  #listStartLost = false;
+  /** Whether the end of a record without a start was met since the last whole one. */
+  #metTail = false;
+  #tabIndented = false;
   readonly #notText = new NotText();
   #lastRecordEnd = 0;
   #sawRecord: boolean;
@@ -91,6 +100,7 @@ export class Splitter {
   constructor(sink: FrameSink, depth?: number) {
     this.#sink = sink;
     this.depth = depth ?? 0;
+    this.#inList[this.depth] = this.depth > 0;
     this.#sawRecord = depth !== undefined;
   }
 
@@ -125,7 +135,7 @@ export class Splitter {
     this.#endLine(this.#end);
     this.line--;
     this.#endNotText(this.#end);
-    if (!endOfFile) this.#reportProse();
+    if (!endOfFile) this.#reportClosingLines();
     if (endOfFile && this.depth > 0 && this.#sawRecord && !explained) {
       this.#sink.damage(this.line, FLAWS.unclosedList, '');
     }
@@ -141,6 +151,7 @@ export class Splitter {
       if (byte === NEWLINE) {
         this.#endLine(++at);
       } else if (byte === SPACE || byte === COMMA || byte === RETURN || byte === TAB) {
+        if (byte === TAB && at + this.#baseOffset === this.#lineStart) this.#tabIndented = true;
         at++;
       } else {
         let next = at + this.#baseOffset - this.#lastRecordEnd > SEARCH_AFTER_BYTES ? this.#skipToMarker(at) : at;
@@ -184,6 +195,11 @@ export class Splitter {
       return this.#open(at);
     }
     if (this.depth === 0) return undefined;
+    if (this.#inList[this.depth] && (byte === CLOSE_OBJECT || byte === COLON)) {
+      this.#reportTail(this.#peek(at, 1));
+      this.#recovery = { indent: -1, oneLine: false, failing: new Set() };
+      return at + 1;
+    }
     if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) {
       const next = this.#token(at, at + 1);
       this.depth--;
@@ -211,7 +227,7 @@ export class Splitter {
   #open(at: number): number {
     if (this.depth < NESTING_DEPTH) {
       this.#token(at, at + 1);
-      this.depth++;
+      this.#inList[++this.depth] = this.#bytes[at] === OPEN_ARRAY;
       return at + 1;
     }
     this.depth = 0;
@@ -256,7 +272,7 @@ export class Splitter {
     frame.depth = this.depth;
     frame.multiline = lines > 0;
     // Damage before this record is reported first, so that it is dated by this record's time.
-    const unsettled = this.#looseText !== '' || this.#trailingProse.length > 0 || this.#notText.open;
+    const unsettled = this.#looseText !== '' || this.#closingLines.length > 0 || this.#notText.open;
     if (unsettled && end - at > SHORTEST_RECORD) this.#endPrefix(at);
     const held = this.#sink.frame(frame);
     if (held === 'invalid') {
@@ -266,6 +282,8 @@ export class Splitter {
     if (held === 'record') {
       this.#looseText = '';
       this.#sawRecord = true;
+      this.#metTail = false;
+      if (this.depth === 0 && end < this.#end && this.#bytes[end] === COMMA) this.#listStartLost = true;
       this.#recovery = undefined;
       this.#lastRecordEnd = end + this.#baseOffset;
     }
@@ -285,7 +303,10 @@ export class Splitter {
     const text = oneLine ? (ahead.split('\n', 1)[0] ?? '') : ahead;
     if (!this.#recovery) {
       const inLogLine = this.#looseText !== '' && (isKlogLine(this.#looseText) || !/^\{\s*("[\w@]*("|$)|$)/.test(text));
-      if (mentionsRecord(text) || !(inLogLine || this.#notText.open)) this.#sink.damage(this.line, flaw, text);
+      const goesOn = flaw === FLAWS.cutOrInvalid && !this.#stopsAtFlaw(at, grammar, oneLine);
+      if (mentionsRecord(text) || !(inLogLine || this.#notText.open))
+        this.#sink.damage(this.line, goesOn ? FLAWS.brokenInside : flaw, text);
+      else if (closesRecord(this.#looseText + text)) this.#reportTail(text);
       const indent = this.#indentAt(at);
       this.#recovery = { indent: indent === Infinity ? -1 : indent, oneLine, failing: new Set() };
       this.#looseText = '';
@@ -295,6 +316,14 @@ export class Splitter {
     if (failing.size > 4 * NESTING_DEPTH) failing.clear();
     for (const opener of grammar.open) failing.add(opener + this.#baseOffset);
     return at + 1;
+  }
+
+  /** Whether the record just stops at its flaw. One that goes on, or ends in a brace, may have a later one's end. */
+  #stopsAtFlaw(at: number, { end, lines }: Grammar, oneLine: boolean): boolean {
+    if (/\}[\s,]*$/.test(this.#bytes.toString('latin1', Math.max(at, end - OPENING_BYTES), end))) return false;
+    if (this.#bytes[end] === NEWLINE || (oneLine && lines > 0)) return true;
+    const opening = this.#peek(at, OPENING_BYTES);
+    return [end, end - 2].some((next) => next > at && this.#peek(next, OPENING_BYTES) === opening);
   }
 
   /** Infinity unless the value is the first thing on its line. */
@@ -324,13 +353,16 @@ export class Splitter {
   /** Text before a record on its line is a prefix, unless it is what is left of another record. */
   #endPrefix(at: number): void {
     const text = this.#looseText;
-    const opensRecord = /^[^}]*\{[^}]*$/.test(text) && !this.#notText.open && !isKlogLine(text);
-    if (opensRecord || mentionsRecord(text)) {
-      this.#sink.damage(this.line, opensRecord ? FLAWS.cutOrInvalid : FLAWS.headless, opensRecord ? '{' : text);
+    const isStart = opensRecord(text) && !this.#notText.open;
+    if (isStart || mentionsRecord(text)) {
+      this.#sink.damage(this.line, isStart ? FLAWS.cutOrInvalid : FLAWS.headless, isStart ? '{' : text);
+      this.#looseText = '';
+    } else if (closesRecord(text) && !this.#notText.open) {
+      this.#reportTail(text);
       this.#looseText = '';
     }
     this.#endNotText(at);
-    this.#reportProse();
+    this.#reportClosingLines();
   }
 
   #beginNotText(): void {
@@ -342,8 +374,16 @@ export class Splitter {
     if (stretch) this.#sink.damage(stretch.line, stretch.flaw, stretch.remains);
   }
 
-  #reportProse(): void {
-    for (const [line, text] of this.#trailingProse.splice(0)) this.#sink.damage(line, FLAWS.notARecord, text);
+  #reportClosingLines(): void {
+    for (const damage of this.#closingLines.splice(0)) this.#sink.damage(...damage);
+  }
+
+  /** An indented record ends in many lines, which count once. */
+  #reportTail(text: string): void {
+    if (this.#metTail && /^[\s\]},:]*$/.test(text)) return;
+    this.#metTail = true;
+    if (this.#sawRecord && !this.#listStartLost) this.#sink.damage(this.line, FLAWS.headless, text);
+    else if (this.#closingLines.length < MOST_CLOSING_LINES) this.#closingLines.push([this.line, FLAWS.headless, text]);
   }
 
   #endLine(nextLine: number): void {
@@ -354,12 +394,17 @@ export class Splitter {
         this.#sink.damage(this.line, FLAWS.headless, text);
         const pretty = /^"\w+": /.test(text);
         if (pretty) this.#recovery = { indent: -1, oneLine: false, failing: new Set() };
+      } else if (!this.#notText.open && !this.#tabIndented && closesRecord(text)) {
+        this.#reportTail(text);
+      } else if (this.#sawRecord && !this.#notText.open && !this.#tabIndented && opensRecord(text)) {
+        this.#sink.damage(this.line, FLAWS.cutOrInvalid, '{');
       } else if (this.#sawRecord && !this.#notText.open && !isOrdinaryText(text)) {
-        this.#trailingProse.push([this.line, text]);
-        if (!isProse(text) || this.#trailingProse.length > MOST_CLOSING_LINES) this.#reportProse();
+        this.#closingLines.push([this.line, FLAWS.notARecord, text]);
+        if (!isProse(text) || this.#closingLines.length > MOST_CLOSING_LINES) this.#reportClosingLines();
       }
     }
     if (this.#recovery?.oneLine) this.#recovery = undefined;
+    this.#tabIndented = false;
     this.line++;
     this.#lineStart = nextLine + this.#baseOffset;
   }
