@@ -6,7 +6,7 @@ import { aksRow, elasticGcpDocument, flatten, GKE_EXPORTS, NATIVE_EXPORTS, ocsfR
 import { analyzeContent, analyzeEvents, essence, FIXTURES, fixtureEvents } from './support/logs.js';
 import { quotaConflict, request } from './support/made-up.js';
 
-const RULE_FIXTURES = FIXTURES.flatMap((name) => /^(.*)-lookalike$/.exec(name)?.slice(1) ?? []);
+const RULE_FIXTURES = FIXTURES.filter((name) => FIXTURES.includes(`${name}-lookalike`));
 
 const told = (report) => ({
   findings: essence(report),
