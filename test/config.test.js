@@ -74,6 +74,9 @@ test.each([
   ['sameNames:\n  user: ["!bob"]\n', /:2: .*no leading !/],
   ['sameNames:\n  namespaces: [a]\n', /:2: .*Unrecognized key/],
   ['ignores: []\n', /:1: Unrecognized key/],
+  ['```yaml\nignore: []\n```\n', /:1: .*code fence/],
+  ['// ours\n{"ignore": []}\n', /:1: a comment starts with #/],
+  ['version: 1\nignore:\u00a0[]\nsameNames: {}\n', /:2: .*no-break space/],
   ['version: 2\n', /:1: version/],
   ['ignore: [\n', /:\d: /],
 ])('%j is refused with its line', (text, message) => expect(loadConfig(fileOf(text))).rejects.toThrow(message));

@@ -12,9 +12,16 @@ export interface Config {
 
 const CONFIG_HINT = 'docs/configuration.md describes the entries.';
 
+/** What pasting leaves in a file, of which the YAML parser names only the effect. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/m, 'remove the lines of the Markdown code fence'],
+  [/^ *\/\//m, 'a comment starts with #, not //'],
+  [/^[ -]*(\w+:)?\u00a0/m, 'this line has a no-break space where a plain one belongs'],
+];
+
 async function schema() {
   const { z } = await import('zod');
-  const pattern = z.string().min(1).optional();
+  const pattern = z.string().trim().min(1).optional();
   const ignore = z
     .strictObject({
       rule: pattern,
@@ -74,17 +81,18 @@ export async function loadConfig(path: string): Promise<Config> {
   const { readTextFile } = await import('../read/text-file.js');
   const { isNode, LineCounter, parseDocument } = await import('yaml');
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readTextFile(path, 'Check the path after --config.'), {
-    lineCounter,
-    prettyErrors: false,
-  });
+  const text = await readTextFile(path, 'Check the path after --config.');
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const at = (offset = 0) => `${path}:${lineCounter.linePos(offset).line || 1}: `;
   const lineOf = (keys: PropertyKey[]): string => {
     const node = document.getIn(keys, true);
     return isNode(node) ? at(node.range?.[0]) : keys.length > 0 ? lineOf(keys.slice(0, -1)) : at();
   };
   const [syntax] = document.errors;
-  if (syntax) throw new KubemortemError(`${at(syntax.pos[0])}${syntax.message}`, CONFIG_HINT);
+  if (syntax) {
+    const [slip, cause = syntax.message] = SLIPS.find(([slip]) => slip.test(text)) ?? [];
+    throw new KubemortemError(`${at(slip ? text.search(slip) : syntax.pos[0])}${cause}`, CONFIG_HINT);
+  }
   let value: unknown;
   try {
     value = document.toJS() ?? {};

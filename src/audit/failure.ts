@@ -1,3 +1,4 @@
+import { textStart } from '../text/cut.js';
 import { qualifiedResource } from './kinds.js';
 import { isService, type ObjectRef, sameObject } from './object.js';
 
@@ -101,10 +102,29 @@ function repeatsLatest({ code, reason, message }: FailedStatus, { verb, subresou
   );
 }
 
+/** The server words each of these reasons in one way, so an export without the reason has not lost it. */
+const WORDINGS: [code: number, reason: string, message: RegExp][] = [
+  [409, 'Conflict', /^(Operation cannot be fulfilled|Apply failed with)/],
+  [409, 'AlreadyExists', /^(object is being deleted: )?\S+ "[^"]*" already exists/],
+  [422, 'Invalid', /^\S+ "[^"]*" is invalid|^the server rejected our request due to an error in our request/],
+  [404, 'NotFound', /^\S+ "[^"]*" not found$/],
+  [500, 'InternalError', /^Internal error occurred/],
+];
+
+export function statusWorded(message: string): Omit<FailedStatus, 'message'> | undefined {
+  const found = WORDINGS.find(([, , wording]) => wording.test(message));
+  return found && { code: found[0], reason: found[1] };
+}
+
+function reasonShownBy(code: number, message: string): string {
+  const worded = statusWorded(message);
+  return worded?.code === code ? worded.reason : '';
+}
+
 export function classifyFailure(status: FailedStatus, request: FailedRequest): Failure {
   if (latest && repeatsLatest(status, request)) return latest.failure;
-  const reason = REASONS.has(status.reason) ? status.reason : '';
-  const message = status.message.slice(0, LONGEST_MESSAGE);
+  const message = textStart(status.message, LONGEST_MESSAGE);
+  const reason = REASONS.has(status.reason) ? status.reason : reasonShownBy(status.code, message);
   const failure = Object.assign(recognise({ code: status.code, reason, message }, request), {
     reason,
     messageLogged: message !== '',
@@ -212,7 +232,7 @@ function withoutValues(field: string): string {
 }
 
 function allocation(message: string): Recognised | undefined {
-  const port = /(?:\.nodePort: Invalid value:|HealthCheck NodePort) (-?\d{1,10}): (.{0,120})/.exec(message);
+  const port = /(?:\.nodePort: Invalid value:|HealthCheck NodePort) (-?\d{1,10}): (.{0,120})/u.exec(message);
   if (port) {
     const [found, claim = '', text = ''] = port;
     const subject = found.startsWith('Health')

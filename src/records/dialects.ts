@@ -5,7 +5,7 @@ import { type Fields, fields, text } from './json.js';
 import { isNative, readNative } from './native.js';
 import { fromOcsf, isOcsf } from './ocsf.js';
 import type { AuditRecord, Reading, Surroundings, Unusable } from './record.js';
-import { columnsOfEntry, columnsOfEvent, lackedByEntry, lackedByEvent } from './required-fields.js';
+import { columnsOfEntry, columnsOfEvent, lackedByEntry, lackedByEvent, withRounded } from './required-fields.js';
 import { isResultRow, readResultRow } from './result-row.js';
 import { fromRow, isRecordKey, rowWithin } from './table-rows.js';
 
@@ -31,21 +31,24 @@ function readEvent(event: Fields, around: Surroundings): AuditRecord | Unusable 
 
 function readRow(object: Fields, around: Surroundings): Reading | undefined {
   const keys = Object.keys(object);
-  const row = fromRow(object);
+  const rounded = new Set<string>();
+  const row = fromRow(object, rounded);
   if (row.protoPayload !== undefined) {
     const { methodName, resourceName } = fields(row.protoPayload);
     const named = /\w[./]\w/.test(`${text(methodName)} ${text(resourceName)}`);
     // A spreadsheet's row of totals or units has neither.
     if (!named && around.timestamps.read(row.timestamp) === undefined) return undefined;
     const reading = readEntry(row, around);
-    return 'event' in reading ? { ...reading, columns: columnsOfEntry(row, keys) } : reading;
+    return 'event' in reading ? { ...reading, columns: withRounded(columnsOfEntry(row, keys), rounded) } : reading;
   }
   const signs = [row.auditID, row.objectRef, row.responseStatus, row.requestURI].filter((sign) => sign !== undefined);
   const timed = (row.requestReceivedTimestamp ?? row.stageTimestamp) !== undefined;
   if (!timed && signs.length < 2) return undefined;
   if (!timed && keys.some((key) => /\[local time\]/i.test(key))) return LOCAL_TIMES;
   const reading = readEvent(row, { ...around, cluster: clusterAround(object) ?? around.cluster });
-  return 'event' in reading ? { ...reading, dialect: 'table rows', columns: columnsOfEvent(row) } : reading;
+  return 'event' in reading
+    ? { ...reading, dialect: 'table rows', columns: withRounded(columnsOfEvent(row, keys), rounded) }
+    : reading;
 }
 
 /** Undefined when the object is not itself a record, though it may be a wrapper around some. */

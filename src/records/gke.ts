@@ -1,5 +1,5 @@
 import type { AuditEvent, Content, Piece } from '../audit/event.js';
-import { classifyFailure, type FailedStatus } from '../audit/failure.js';
+import { classifyFailure, type FailedStatus, statusWorded } from '../audit/failure.js';
 import { inCluster, isService, type ObjectRef } from '../audit/object.js';
 import { bodyFacts, isBody, isDryRunDelete, metadataOf, sentVersion } from './bodies.js';
 import { gkeCluster } from './cluster.js';
@@ -25,16 +25,6 @@ export function verbOf(methodName: string): string {
 
 type HttpStatus = readonly [code: number, reason: string];
 
-/** The gRPC code is 10 for both kinds of 409, and 3 for both 400 and 422, so the message is tried first. */
-const BY_MESSAGE: [RegExp, HttpStatus | undefined][] = [
-  [/^admission webhook/, undefined],
-  [/^(Operation cannot be fulfilled|Apply failed with)/, [409, 'Conflict']],
-  [/^(object is being deleted: )?\S+ "[^"]*" already exists|^ALREADY_EXISTS$/, [409, 'AlreadyExists']],
-  [/^\S+ "[^"]*" is invalid|^the server rejected our request due to an error in our request/, [422, 'Invalid']],
-  [/^\S+ "[^"]*" not found$/, [404, 'NotFound']],
-  [/^Internal error occurred/, [500, 'InternalError']],
-];
-
 const BY_GRPC_CODE: Record<number, HttpStatus> = {
   3: [400, 'BadRequest'],
   4: [504, 'Timeout'],
@@ -58,9 +48,9 @@ function failedStatus(status: Fields, response: Fields): FailedStatus | undefine
   }
   const grpcCode = integer(status.code);
   if (grpcCode === 0) return undefined;
-  const [code, reason] = BY_MESSAGE.find(([pattern]) => pattern.test(logged))?.[1] ??
-    BY_GRPC_CODE[grpcCode] ?? [500, ''];
-  return { code, reason, message };
+  const [code, reason] = BY_GRPC_CODE[logged === 'ALREADY_EXISTS' ? 6 : grpcCode] ?? [500, ''];
+  // The gRPC code is 10 for both kinds of 409, and 3 for both 400 and 422, so the message goes first.
+  return { code, reason, ...statusWorded(logged), message };
 }
 
 function isDryRun(labels: Fields): boolean {

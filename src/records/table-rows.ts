@@ -4,6 +4,7 @@
  * the dialect's own shape. It keeps every key, and a body that is one cell stays as it is.
  */
 import { type Fields, isFields, parseJson } from './json.js';
+import { digitsOf, WHOLE_NUMBER_KEY } from './spreadsheet-numbers.js';
 
 const spellings = new Map<string, string>();
 
@@ -52,7 +53,7 @@ export function isRecordKey(key: string): boolean {
 /** The columns under a prefix such as `kubernetes.audit.`, where Kibana writes a dash for no value. */
 export function rowWithin(row: Fields): Fields | undefined {
   const keys = Object.keys(row);
-  const prefix = keys.find((key) => key.endsWith('.auditID'))?.slice(0, -'auditID'.length);
+  const prefix = keys.map((key) => /^(.+\.)audit[ _]?id$/i.exec(key)?.[1]).find(Boolean);
   if (!prefix) return undefined;
   const within = keys.filter((key) => key.startsWith(prefix) && row[key] !== '-');
   return Object.fromEntries(within.map((key) => [key.slice(prefix.length), row[key]]));
@@ -62,11 +63,14 @@ interface CellPosition {
   depth: number;
   map: boolean;
   body: boolean;
+  /** Collects the keys of numbers that have lost digits. */
+  rounded: Set<string>;
 }
 
 /** Sets a cell at its dotted path in `target`, parsing it if it is a JSON string. */
-function putCell(target: Fields, path: string, cell: unknown, within: CellPosition): void {
+function putCell(target: Fields, path: string, given: unknown, within: CellPosition): void {
   if (within.depth > DEEPEST) return;
+  const cell = typeof given === 'string' && !within.body ? given.trim() : given;
   const dot = within.map ? -1 : path.indexOf('.');
   const word = dot < 0 ? path : path.slice(0, dot);
   const name = normalised(word);
@@ -74,7 +78,10 @@ function putCell(target: Fields, path: string, cell: unknown, within: CellPositi
   // The Azure CLI prints null as Python does.
   if (cell === null || cell === '' || (cell === 'None' && dot < 0 && !within.body)) return;
   const isJson = typeof cell === 'string' && dot < 0 && /^\s*[[{]/.test(cell) && !(within.map && within.body);
-  const value = (isJson ? parseJson(cell) : undefined) ?? cell;
+  const isNumber = typeof cell === 'string' && dot < 0 && !within.map && WHOLE_NUMBER_KEY.test(name);
+  const digits = isNumber ? digitsOf(cell) : undefined;
+  if (digits === null) within.rounded.add(key);
+  const value = (isJson ? parseJson(cell) : digits) ?? cell;
   const body = within.body || BODY.test(name);
   if (dot < 0 && (body || !isFields(value))) {
     target[key] = value;
@@ -83,7 +90,7 @@ function putCell(target: Fields, path: string, cell: unknown, within: CellPositi
   // Log Analytics has one more level, `proto_payload.audit_log`.
   const child = name === 'auditlog' && !body ? target : childOf(target, key);
   const members = dot < 0 ? Object.entries(value as Fields) : [[path.slice(dot + 1), value] as const];
-  const inner = { depth: within.depth + 1, map: MAP.test(name), body };
+  const inner = { depth: within.depth + 1, map: MAP.test(name), body, rounded: within.rounded };
   for (const [rest, member] of members) putCell(child, rest, member, inner);
 }
 
@@ -95,8 +102,8 @@ function childOf(target: Fields, key: string): Fields {
   return child;
 }
 
-export function fromRow(row: Fields): Fields {
+export function fromRow(row: Fields, rounded = new Set<string>()): Fields {
   const record: Fields = Object.create(ANY_SPELLING);
-  for (const key in row) putCell(record, key, row[key], { depth: 0, map: false, body: false });
+  for (const key in row) putCell(record, key, row[key], { depth: 0, map: false, body: false, rounded });
   return record;
 }
