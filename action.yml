@@ -36,7 +36,7 @@ inputs:
     description: More options for kubemortem, one a line, such as --namespace=e2e-*
     default: ""
   artifact-name:
-    description: The name to upload the reports under. Empty for no upload.
+    description: The name to upload the reports under. Empty for no upload. The upload does not work on GitHub Enterprise Server, so there set this to "" and upload the report-dir output with actions/upload-artifact@v3.
     default: kubemortem-report
 
 outputs:
