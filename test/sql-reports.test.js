@@ -1,14 +1,14 @@
 // The statements are executed, and their results must give the report of the log itself.
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { analyze } from '../src/index.ts';
+import { analyze, statement } from '../src/index.ts';
 import { toGkeEntry } from './cluster/gke.js';
 import { asEntries } from './engine/logs.js';
 import { NATIVE_EXPORTS } from './support/exports.js';
 import { FIXTURES, fileOf, fixtureEvents, jsonLines } from './support/logs.js';
 import { EPOCH, later, notFound, quotaConflict, refusal, request, times } from './support/made-up.js';
 import { APP, bob, conflict, ending, heartbeat, SECRET } from './support/rule-cases.js';
-import { inCluster, reportThroughSql, verdictOf } from './support/sql.js';
+import { daysKept, inCluster, reportThroughSql, verdictOf } from './support/sql.js';
 
 async function sameThroughSql(paths, { engine, ...options } = {}) {
   const report = await analyze(paths, options);
@@ -124,6 +124,33 @@ test('a time range is read with a margin, and no further', async () => {
   const range = { since: new Date(EPOCH), until: new Date(EPOCH + 1000) };
   const report = await reportThroughSql(fileOf(jsonLines(events)), range);
   expect([confidences(report), report.summary.records]).toEqual([['wanted likely'], 4]);
+});
+
+describe.each([
+  ['2026-03-14', '2026-03-14'],
+  ['2026-12-30', '2027-01-02'],
+  ['2026-01-01', '2026-12-31'],
+  ['2026-10-09', undefined],
+  [undefined, '2026-02-28'],
+])('the partitions from %s to %s', (first, last) => {
+  const days = times(1200, (at) => new Date(Date.UTC(2025, 0, 1 + at)).toISOString().slice(0, 10));
+  const wanted = days.filter((day) => day >= (first ?? day) && day <= (last ?? day));
+  const [since, until] = [first, last].map((day) => day && new Date(`${day}T12:00:00Z`));
+  const [, condition] = /WHERE (.*)/.exec(statement({ engine: 'athena', table: 't', dateColumn: 'day', since, until }));
+  const spelled = (some, as) => some.map((day) => day.replace(/(.*)-(.*)-(.*)/, as));
+
+  test.each(['$1-$2-$3', '$1$2$3', '$1/$2/$3', '$1/$2/$3/23', '$1$2$300'])(
+    'are chosen by plain comparisons, for the key %s',
+    async (as) => {
+      const plain = condition.replace(/ AND substr\(.*/, ')');
+      expect(plain).not.toContain('regexp');
+      expect(await daysKept(spelled(days, as), plain)).toEqual(spelled(wanted, as));
+    },
+  );
+
+  test.each(['$1.$2.$3', '$1_$2_$3'])('are chosen for the key %s too', async (as) => {
+    expect(await daysKept(spelled(days, as), condition)).toEqual(spelled(wanted, as));
+  });
 });
 
 test('an edit of a terminating object is found long after the delete', async () => {

@@ -121,7 +121,7 @@ describe('the statement', () => {
     expect(trino).toContain(`'c."s.""x".t''; --' AS file`);
     expect(trino).toContain('"a""b" AS stored');
     const bigQuery = statement({ engine: 'bigquery', table: "p:d.t` \\'\n" });
-    expect(bigQuery).toContain("FROM `p.d.t\\` \\\\\\'\\n`\n");
+    expect(bigQuery).toContain("FROM `p.d.t\\` \\\\\\'\\n` AS entry\n");
   });
 
   test("prunes BigQuery's partitions and dated tables, with a margin", () => {
@@ -135,6 +135,12 @@ describe('the statement', () => {
   test('knows a view of Log Analytics by its name', () => {
     expect(statement({ engine: 'bigquery', table: 'p.d._AllLogs' })).toContain('proto_payload.audit_log');
     expect(statement({ engine: 'bigquery', table: 'p.d.activity' })).toContain('protopayload_auditlog.methodName');
+  });
+
+  test('warns when a time range will not lower what Athena bills', () => {
+    const stderr = (...flags) => kubemortem(['sql', '--engine', 'athena', '--table', 't', ...flags]).stderr;
+    expect(stderr('--since', '2h')).toContain('without --date-column');
+    expect(stderr('--since', '2h', '--date-column', 'day') + stderr()).toBe('');
   });
 
   test("is within Athena's limit", () => {

@@ -13,7 +13,7 @@ import { aliasAmong, type Options, settingsOf } from './options.js';
 
 export interface StatementOptions extends Pick<Options, 'since' | 'until' | 'windowSeconds'> {
   engine: Engine;
-  /** BigQuery takes several, since a sink keeps reads in a table of their own. */
+  /** BigQuery takes several, since reads are kept in another table or bucket than writes. */
   table: string | readonly string[];
   /** By default `lines`, or on BigQuery what the table's name suggests. */
   layout?: (typeof LAYOUTS)[Engine][number] | undefined;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { StatementOptions } from '../api/engine.js';
 import { LAYOUTS } from '../api/input.js';
-import { print } from './console.js';
+import { print, warn } from './console.js';
 import { choice, type TimeFlags, timeOptionsOf, windowOption } from './flags.js';
 import { withColumnFlags } from './sql-flags.js';
 import { notAnOption } from './values.js';
@@ -9,6 +9,8 @@ import { notAnOption } from './values.js';
 async function sqlCommand(flags: TimeFlags & Omit<StatementOptions, 'since' | 'until'>): Promise<void> {
   const { statement } = await import('../api/engine.js');
   print(`${statement({ ...flags, ...(await timeOptionsOf(flags)) })}\n`);
+  if (flags.engine === 'athena' && (flags.since || flags.until) && !flags.dateColumn)
+    warn('warning: without --date-column, Athena scans and bills the whole table, whatever the time range');
 }
 
 export function addSql(program: Command): void {

@@ -1,6 +1,6 @@
 /** GKE's entries in BigQuery: in the tables of a log sink, or in a view of Log Analytics. */
 import { GKE_SERVICE } from '../records/gke.js';
-import { allOf, select } from './clauses.js';
+import { allOf, indented, select } from './clauses.js';
 import { escapedForBigQuery, BIGQUERY as sql } from './dialects.js';
 import { type Columns, entryColumns, onDays, type Table, type TimeRange, within } from './table.js';
 
@@ -10,24 +10,34 @@ const clusterLabels = (path: (name: string) => string) => ({
   cluster_name: path('cluster_name'),
 });
 
-/** The columns that are read in each layout. BigQuery bills for no others. */
-const LAYOUTS = {
+const inRow = (path: string) => `JSON_VALUE(row_json, '$.${path}')`;
+const inPayload = (path: string) => inRow(`protopayload_auditlog.${path}`);
+
+/**
+ * A sink's table has only the columns of the entries that it has received, and to name another is an error. So its
+ * rows are read as JSON, where what is missing is null.
+ */
+const FIELDS = {
   sink: {
-    ...clusterLabels((name) => `resource.labels.${name}`),
-    insert_id: 'insertId',
-    service: 'protopayload_auditlog.serviceName',
-    method: 'protopayload_auditlog.methodName',
-    path: 'protopayload_auditlog.resourceName',
-    principal: 'protopayload_auditlog.authenticationInfo.principalEmail',
-    caller: 'protopayload_auditlog.requestMetadata.callerSuppliedUserAgent',
-    grpc_code: 'protopayload_auditlog.status.code',
-    grpc_message: 'protopayload_auditlog.status.message',
-    request: 'protopayload_auditlog.requestJson',
-    response: 'protopayload_auditlog.responseJson',
+    ...clusterLabels((name) => inRow(`resource.labels.${name}`)),
+    insert_id: inRow('insertId'),
+    operation_id: inRow('operation.id'),
+    labels_json: "JSON_QUERY(row_json, '$.labels')",
+    service: inPayload('serviceName'),
+    method: inPayload('methodName'),
+    path: inPayload('resourceName'),
+    principal: inPayload('authenticationInfo.principalEmail'),
+    caller: inPayload('requestMetadata.callerSuppliedUserAgent'),
+    grpc_code: `CAST(${inPayload('status.code')} AS INT64)`,
+    grpc_message: inPayload('status.message'),
+    request: inPayload('requestJson'),
+    response: inPayload('responseJson'),
   },
   'log-analytics': {
     ...clusterLabels((name) => `JSON_VALUE(resource.labels, '$.${name}')`),
     insert_id: 'insert_id',
+    operation_id: 'operation.id',
+    labels_json: 'TO_JSON_STRING(labels)',
     service: 'proto_payload.audit_log.service_name',
     method: 'proto_payload.audit_log.method_name',
     path: 'proto_payload.audit_log.resource_name',
@@ -40,7 +50,7 @@ const LAYOUTS = {
   },
 };
 
-export type BigQueryLayout = keyof typeof LAYOUTS;
+export type BigQueryLayout = keyof typeof FIELDS;
 
 /** A row as a sink would export it. */
 const RECORD = `TO_JSON_STRING(STRUCT(
@@ -52,22 +62,22 @@ const RECORD = `TO_JSON_STRING(STRUCT(
     request AS requestJson, response AS responseJson) AS protopayload_auditlog))`;
 
 function entriesIn(table: string, layout: BigQueryLayout, range: TimeRange): string {
-  const fields = LAYOUTS[layout];
+  const fields = FIELDS[layout];
+  const isSink = layout === 'sink';
   // A sink that does not partition makes a table for each day, named after it.
   const days = table.endsWith('*') ? onDays(sql, 'RIGHT(_TABLE_SUFFIX, 8)', range) : [];
   const conditions = [
-    `${fields.service} = ${sql.string(GKE_SERVICE)}`,
+    `${isSink ? 'protopayload_auditlog.serviceName' : fields.service} = ${sql.string(GKE_SERVICE)}`,
     ...within('timestamp', range, (time) => `TIMESTAMP_MICROS(${time})`),
     ...(days.length > 0 ? [`(${allOf(days)} OR NOT ${sql.matches('_TABLE_SUFFIX', /\d{8}$/)})`] : []),
   ];
-  return select(
-    { ...fields, logged: 'timestamp', operation_id: 'operation.id', labels_json: 'TO_JSON_STRING(labels)' },
-    `FROM \`${escapedForBigQuery(table.replace(/^`(.*)`$/, '$1').replace(/^([^.:]+):/, '$1.'))}\``,
-    `WHERE ${conditions.join('\n  AND ')}`,
-  );
+  const name = escapedForBigQuery(table.replace(/^`(.*)`$/, '$1').replace(/^([^.:]+):/, '$1.'));
+  const rows = [`FROM \`${name}\` AS entry`, `WHERE ${conditions.join('\n  AND ')}`];
+  const asJson = select({ timestamp: 'timestamp', row_json: sql.json('entry') }, ...rows);
+  return select({ ...fields, logged: 'timestamp' }, ...(isSink ? ['FROM (', indented(asJson), ')'] : rows));
 }
 
-/** A sink keeps writes and reads in two tables, which are one log. */
+/** Writes and reads are in two tables of a sink, or in the views of two buckets. Together they are one log. */
 export function bigQueryTable(tables: readonly string[], layout: BigQueryLayout): Table {
   const columns: Columns = {
     ...entryColumns(sql, {

@@ -50,9 +50,15 @@ export interface Table {
   steps(range: TimeRange): Steps;
 }
 
+/** In UTC. */
+export function dateOf(time: number): [year: string, month: string, day: string] {
+  const text = new Date(time / 1000).toISOString();
+  return [text.slice(0, 4), text.slice(5, 7), text.slice(8, 10)];
+}
+
 /** Conditions that keep the days of a range, so that engines skip whole partitions. `digits` is a date as YYYYMMDD. */
 export function onDays(sql: Dialect, digits: string, { from, to }: TimeRange): string[] {
-  const day = (time: number) => sql.string(new Date(time / 1000).toISOString().slice(0, 10).replaceAll('-', ''));
+  const day = (time: number) => sql.string(dateOf(time).join(''));
   return [
     ...(Number.isFinite(from) ? [`${digits} >= ${day(from)}`] : []),
     ...(Number.isFinite(to) ? [`${digits} <= ${day(to)}`] : []),

@@ -5,7 +5,8 @@ import { listed } from '../text/counts.js';
 import { SECOND } from '../text/time.js';
 import { allOf, type Steps, select, unchanged } from './clauses.js';
 import { TRINO as sql } from './dialects.js';
-import { type Columns, entryColumns, onDays, type Table, type TimeRange, within } from './table.js';
+import { inPartitions } from './partitions.js';
+import { type Columns, entryColumns, type Table, type TimeRange, within } from './table.js';
 
 export interface TrinoLayout {
   /** `CATALOG.SCHEMA.TABLE`, where a part may be in double quotes. */
@@ -201,8 +202,7 @@ export function trinoTable(layout: TrinoLayout): Table {
   const line = typed ? rowAsJson(layout) : identifier(only);
   const file = fileColumn === undefined ? sql.string(table) : `COALESCE(${sql.text(identifier(fileColumn))}, '')`;
   const steps = (range: TimeRange): Steps => {
-    const digits = `substr(regexp_replace(${sql.text(identifier(dateColumn ?? ''))}, '\\D'), 1, 8)`;
-    const days = dateColumn === undefined ? [] : onDays(sql, digits, range);
+    const days = dateColumn === undefined ? [] : inPartitions(identifier(dateColumn), range);
     return {
       stored: select({ file, stored: line }, `FROM ${name}`, `WHERE ${allOf(days)}`),
       ...LINES,
@@ -211,7 +211,7 @@ export function trinoTable(layout: TrinoLayout): Table {
       parsed: select(
         unchanged('file log_group line r'),
         'FROM lines',
-        `CROSS JOIN UNNEST(MAP(ARRAY[1], ARRAY[TRY(CAST(json_parse(line) AS ${RECORD}))])) AS once (one, r)`,
+        `CROSS JOIN UNNEST(MAP(ARRAY[1], ARRAY[TRY(CAST(json_parse(line) AS ${RECORD}))])) AS once (place, r)`,
       ),
       normal: select(
         recordColumns(typed),

@@ -226,6 +226,32 @@ test('other days are never opened, a reaction past --until is seen, and a damage
   expect(halfway.stderr).toMatch(/^kubemortem: Trino failed the query: .*audit\.log\.gz/);
 });
 
+test("Athena's statement reads only the wanted days of Firehose's folders, by partition projection", async () => {
+  const events = [...times(100, (at) => lease(at * 1000)), lostTo(1000, 'lost')];
+  const delivered = NATIVE_EXPORTS['EKS Firehose'](events);
+  const unreadable = 'This is not gzip, so a query that opens it fails.';
+  const folder = folderOf({
+    '2026/03/13/23/audit-1-2026-03-13-23-00-00-a.gz': unreadable,
+    '2026/03/14/09/audit-1-2026-03-14-09-00-00-b.gz': delivered,
+    '2026/03/15/00/audit-1-2026-03-15-00-00-00-c.gz': unreadable,
+  });
+  const table = await tableOver(
+    folder,
+    'projected',
+    `line VARCHAR, day VARCHAR WITH (partition_projection_type = 'date', partition_projection_format = 'yyyy/MM/dd',
+      partition_projection_range = ARRAY['2026/01/01', '2026/12/31'])`,
+    `format = 'TEXTFILE', partitioned_by = ARRAY['day'], partition_projection_enabled = true,
+      partition_projection_location_template = 'file://${folder}/\${day}/'`,
+  );
+  const range = ['--since', '2026-03-14T09:00:00Z', '--until', '2026-03-14T10:00:00Z'];
+  const ask = (...flags) =>
+    query(trino.url, kubemortem(['sql', '--engine', 'athena', '--table', table, ...flags]).stdout);
+  const rows = await ask('--date-column', 'day', ...range);
+  const report = await analyze(fileOf(csv(rows.map(([result]) => ({ result })))));
+  expect([verdicts(report), report.summary.records]).toEqual([['conflict-abandoned likely lost'], events.length]);
+  await expect(ask(...range)).rejects.toThrow(/audit-1-2026-03-1[35]/);
+});
+
 test('Ctrl-C cancels the query on the server', async () => {
   const numbers = (name) => `UNNEST(sequence(1, 10000)) AS ${name} (n)`;
   const endless = `SELECT CAST(a.n + b.n + c.n AS VARCHAR) AS line FROM ${['a', 'b', 'c'].map(numbers).join(', ')}`;

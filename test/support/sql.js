@@ -33,6 +33,7 @@ const ENGINES = {
       'regexp_extract(text, pattern, place) AS regexp_extract_all(text, pattern, place)[1]',
       'from_iso8601_timestamp(text) AS CAST(text AS TIMESTAMP)',
       'to_unixtime(moment) AS epoch(moment)',
+      "regexp_replace(text, pattern) AS system.main.regexp_replace(text, pattern, '', 'g')",
       'to_utf8(text) AS text',
       'xxhash64(text) AS hash(text)',
       'sequence(low, high) AS generate_series(low, high)',
@@ -43,7 +44,7 @@ const ENGINES = {
       [/\bIF\(/g, 'trino_if('],
       [/json_format\(CAST\((.*?) AS JSON\)\)/g, 'CAST(to_json($1) AS VARCHAR)'],
       [
-        /FROM lines\s+CROSS JOIN UNNEST\(MAP\(ARRAY\[1\], ARRAY\[TRY\(CAST\(json_parse\(line\) AS (.*?)\)\)\]\)\) AS once \(one, r\)/gs,
+        /FROM lines\s+CROSS JOIN UNNEST\(MAP\(ARRAY\[1\], ARRAY\[TRY\(CAST\(json_parse\(line\) AS (.*?)\)\)\]\)\) AS once \(place, r\)/gs,
         'FROM (SELECT *, TRY_CAST(TRY_CAST(line AS JSON) AS $1) AS r FROM lines)',
       ],
       [
@@ -75,6 +76,7 @@ const ENGINES = {
     macros: [
       'to_json_string(value) AS CAST(to_json(value) AS VARCHAR)',
       'json_value(value, path) AS value ->> path',
+      'json_query(value, path) AS CAST(value -> path AS VARCHAR)',
       'regexp_contains(text, pattern) AS regexp_matches(text, pattern)',
       'regexp_extract_all(text, pattern) AS system.main.regexp_extract_all(text, pattern, 1)',
       'regexp_extract(text, pattern) AS regexp_extract_all(text, pattern)[1]',
@@ -110,6 +112,13 @@ async function connect(macros) {
 }
 
 const databases = {};
+
+/** The texts for which a condition of Trino's on the column `day` holds. */
+export async function daysKept(days, condition) {
+  databases.trino ??= await connect(ENGINES.trino.macros);
+  const sql = `SELECT day FROM UNNEST([${days.map(quoted)}]) AS days (day) WHERE ${condition}`;
+  return (await databases.trino.runAndReadAll(sql)).getRows().flat();
+}
 
 /** The statement's result as JSON Lines, on a table that has a row for each line of the files. */
 async function resultOf(paths, { engine = 'trino', since, until, windowSeconds }) {
