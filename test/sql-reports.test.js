@@ -101,6 +101,14 @@ test("a server's file that ends early leaves later silence undecided", async () 
   expect(confidences(report)).toEqual(['token likely', 'late possible']);
 });
 
+test('a gzipped file with no suffix, which an engine takes for text, is named and blames nobody', async () => {
+  const retry = fileOf(NATIVE_EXPORTS['EKS Firehose']([request(100, 'create', SECRET, 201)]));
+  const report = await reportThroughSql([fileOf(jsonLines([conflict(), ...ending()])), retry]);
+  expect(report.coverage.gaps).toMatchObject([{ kind: 'unread', source: { file: retry } }]);
+  expect(confidences(report)).toEqual(['token possible']);
+  await expect(reportThroughSql(retry)).rejects.toMatchObject({ hint: expect.stringContaining('end in .gz') });
+});
+
 test('a retry that was received and never answered leaves the outcome open', async () => {
   const received = ({ responseStatus: _, ...event }) => ({
     ...event,

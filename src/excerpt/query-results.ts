@@ -49,9 +49,12 @@ export function withQueryResults(facts: RecordFacts): RecordFacts {
     ...survey.activity.filter(({ file, cluster }) => files.has(file) && !told.has(cluster)),
   ];
   if (told.size === 0 && survey.activity.length === 0) {
+    const unread = parts.flatMap(({ gaps }) => gaps).find(({ kind }) => kind === 'unread');
     throw new KubemortemError(
       `no audit record in ${last.file}, as the query read it`,
-      'Check the table and the time that were asked for; docs/engines.md has the layouts that are read.',
+      unread
+        ? `${unread.source.file} was not read: ${unread.reason}.`
+        : 'Check the table and the time that were asked for; docs/engines.md has the layouts that are read.',
     );
   }
   survey.received ||= parts.some(({ received }) => received);

@@ -14,6 +14,8 @@ import { EMPTY_SLICE, RESULT_ROW } from './slice.js';
 import { ANY_SPELLING } from './table-rows.js';
 
 export const RESULT_VERSION = 1;
+/** Stands for the remains of a file that the engine took for text, though it is gzipped. */
+export const STILL_GZIPPED = 'gzip';
 /** No rule looks for a key by its name any deeper in a body. */
 const DEEPEST = 12;
 
@@ -53,6 +55,11 @@ function damageIn(file: string, remains: string, { timestamps }: Surroundings): 
   };
 }
 
+function leftGzipped(file: string): Gap {
+  const reason = 'it is gzipped, and the engine unpacks only files whose names end in .gz';
+  return { kind: 'unread', reason, source: { file, line: 1 }, cluster: undefined, from: -Infinity, to: Infinity };
+}
+
 const PARTS = {
   /** The seconds of one hour in which a file has a record. */
   activity({ subject, items, count, first, last }) {
@@ -82,9 +89,13 @@ const PARTS = {
   received: () => ({ received: true }),
   users: ({ items }) => ({ users: items }),
   namespaces: ({ items }) => ({ namespaces: items.filter(Boolean) }),
-  damage: ({ subject, items, around }) => ({
-    gaps: items.map((remains) => damageIn(subject(1)[0] ?? '', remains, around)),
-  }),
+  damage({ subject, items, around }) {
+    const [file = ''] = subject(1);
+    const gaps = items.map((remains) =>
+      remains === STILL_GZIPPED ? leftGzipped(file) : damageIn(file, remains, around),
+    );
+    return { gaps };
+  },
   writes({ subject, items }) {
     const [, cluster, group = '', resource = '', namespace = '', verb = '', user = ''] = subject(7);
     const { name: _, ...place } = inCluster(cluster, { group, resource, namespace, name: '' });

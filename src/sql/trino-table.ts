@@ -1,6 +1,7 @@
 /** A table in Trino or Athena: of raw lines, or with a column for each field of a record. */
 import { KubemortemError } from '../audit/error.js';
 import { GKE_SERVICE } from '../records/gke.js';
+import { STILL_GZIPPED } from '../records/result-row.js';
 import { listed } from '../text/counts.js';
 import { SECOND } from '../text/time.js';
 import { allOf, type Steps, select, unchanged } from './clauses.js';
@@ -70,6 +71,8 @@ function rowAsJson({ table, columns }: TrinoLayout): string {
 }
 
 const DELIVERY = sql.string('{"messageType"');
+/** The first byte of a gzip file. Engines tell compression by a file's suffix, and by default Firehose writes none. */
+const GZIP_START = 'CHR(31)';
 
 /** Firehose writes deliveries back to back, each with many records, so that a whole file can be one row. */
 const LINES: Steps = {
@@ -86,7 +89,7 @@ const LINES: Steps = {
       file: 'file',
       log_group: `IF(starts_with(delivery, ${DELIVERY}), ${sql.extract('delivery', /"logGroup":"\/aws\/eks\/([^/"]+)\/cluster"/)})`,
       // An export from CloudWatch has a time before each record.
-      line: "rtrim(substr(text, GREATEST(1, strpos(text, '{'))))",
+      line: `IF(starts_with(text, ${GZIP_START}), ${GZIP_START}, rtrim(substr(text, GREATEST(1, strpos(text, '{')))))`,
     },
     'FROM deliveries',
     sql.each(
@@ -192,7 +195,8 @@ function recordColumns(typed: boolean): Omit<Columns, 'remains'> {
 
 const LOOKS_LIKE_RECORD = /(?:auditID|objectRef|stageTimestamp|protoPayload)\\*":|audit\.k8s\.io\\*\/v1/i;
 const OBJECT_AND_TIME = /("auditID"|"objectRef":\{[^}]*\}|"resourceName":"[^"]*"|"(?:stageT|t)imestamp":"[^"]*")/;
-const REMAINS = `IF(ended IS NULL AND ${sql.matches('record', LOOKS_LIKE_RECORD)}, array_join(${sql.extractAll('record', OBJECT_AND_TIME)}, ','))`;
+const REMAINS = `IF(record = ${GZIP_START}, ${sql.string(STILL_GZIPPED)},
+  IF(ended IS NULL AND ${sql.matches('record', LOOKS_LIKE_RECORD)}, array_join(${sql.extractAll('record', OBJECT_AND_TIME)}, ',')))`;
 
 export function trinoTable(layout: TrinoLayout): Table {
   const { table, columns, fileColumn, dateColumn } = layout;
