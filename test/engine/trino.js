@@ -67,6 +67,7 @@ export async function startTrino() {
       'connector.name': 'hive',
       'hive.metastore': 'file',
       'hive.metastore.catalog.dir': `file://${workspace.path('metastore')}`,
+      'hive.ignore-absent-partitions': true,
       'hive.partition-projection-enabled': true,
       'hive.recursive-directories': true,
       'hive.security': 'allow-all',

@@ -75,11 +75,12 @@ const received = ({ responseStatus: _, ...event }) => ({
   stageTimestamp: event.requestReceivedTimestamp,
 });
 
-/** Two servers of a cluster with no name, of which one's file ends early. */
-function madeUpServers() {
+/** Two servers of a cluster, of which one's file ends early. With no name, that gap may be in any cluster. */
+function madeUpServers(cluster) {
+  const logOf = (events) => jsonLines(events.map((event) => ({ ...event, cluster })));
   const answered = request(3100, 'create', 'secrets/ci/other', 201, { user: 'patient' });
   return {
-    'first/audit.log': jsonLines([
+    'first/audit.log': logOf([
       ...times(60, (at) => lease(at * 1000)),
       lostTo(1000, HOSTILE, { user: HOSTILE }),
       request(1010, 'get', `secrets/ci/${HOSTILE}`, notFound, { user: HOSTILE }),
@@ -95,7 +96,7 @@ function madeUpServers() {
       request(5000, 'create', 'services/ci/holder', 201, holding(31_234)),
       request(6000, 'delete', 'services/ci/holder', 200),
     ]),
-    'second/audit.log': jsonLines([...times(31, (at) => lease(at * 1000 + 500)), lostTo(29_000, 'at-the-end')]),
+    'second/audit.log': logOf([...times(31, (at) => lease(at * 1000 + 500)), lostTo(29_000, 'at-the-end')]),
   };
 }
 
@@ -105,7 +106,7 @@ describe('a table of raw lines', () => {
   let expected;
   beforeAll(async () => {
     folder = folderOf({
-      ...madeUpServers(),
+      ...madeUpServers('made-up'),
       ...Object.fromEntries(NATIVE_FIXTURES.map((name) => [`${name}.log.gz`, gzipSync(jsonLines(inCluster(name)))])),
       'gke.json': asEntries('GKE sink', 'demo', 'write-fight', 'duplicate-create').join(''),
       'firehose.gz': NATIVE_EXPORTS['EKS Firehose'](fixtureEvents('incident-plugin-quota')),
@@ -127,7 +128,7 @@ describe('a table of raw lines', () => {
     expect(new Set(sources.map(({ file }) => file))).toEqual(new Set([table]));
     expect(stdout + stderr).not.toContain(trino.password);
 
-    const madeUp = report.findings.filter(({ object }) => object.cluster === undefined);
+    const madeUp = report.findings.filter(({ object }) => object.cluster === 'made-up');
     expect(
       Object.fromEntries(verdicts({ findings: madeUp }).map((verdict, at) => [madeUp[at].object.name, verdict])),
     ).toEqual({
@@ -226,29 +227,34 @@ test('other days are never opened, a reaction past --until is seen, and a damage
   expect(halfway.stderr).toMatch(/^kubemortem: Trino failed the query: .*audit\.log\.gz/);
 });
 
-test("Athena's statement reads only the wanted days of Firehose's folders, by partition projection", async () => {
+test("Athena's statement reads only the wanted days of Firehose's folders, and names a file that it cannot unpack", async () => {
   const events = [...times(100, (at) => lease(at * 1000)), lostTo(1000, 'lost')];
   const delivered = NATIVE_EXPORTS['EKS Firehose'](events);
   const unreadable = 'This is not gzip, so a query that opens it fails.';
   const folder = folderOf({
     '2026/03/13/23/audit-1-2026-03-13-23-00-00-a.gz': unreadable,
     '2026/03/14/09/audit-1-2026-03-14-09-00-00-b.gz': delivered,
+    '2026/03/14/10/audit-1-2026-03-14-10-00-00-no-suffix': delivered,
     '2026/03/15/00/audit-1-2026-03-15-00-00-00-c.gz': unreadable,
   });
   const table = await tableOver(
     folder,
     'projected',
-    `line VARCHAR, day VARCHAR WITH (partition_projection_type = 'date', partition_projection_format = 'yyyy/MM/dd',
-      partition_projection_range = ARRAY['2026/01/01', '2026/12/31'])`,
-    `format = 'TEXTFILE', partitioned_by = ARRAY['day'], partition_projection_enabled = true,
-      partition_projection_location_template = 'file://${folder}/\${day}/'`,
+    `line VARCHAR, datehour VARCHAR WITH (partition_projection_type = 'date', partition_projection_format = 'yyyy/MM/dd/HH',
+      partition_projection_range = ARRAY['2026/03/10/00', '2026/03/20/00'], partition_projection_interval_unit = 'HOURS')`,
+    `format = 'TEXTFILE', partitioned_by = ARRAY['datehour'], partition_projection_enabled = true,
+      partition_projection_location_template = 'file://${folder}/\${datehour}/'`,
   );
   const range = ['--since', '2026-03-14T09:00:00Z', '--until', '2026-03-14T10:00:00Z'];
   const ask = (...flags) =>
     query(trino.url, kubemortem(['sql', '--engine', 'athena', '--table', table, ...flags]).stdout);
-  const rows = await ask('--date-column', 'day', ...range);
+  const rows = await ask('--date-column', 'datehour', ...range);
   const report = await analyze(fileOf(csv(rows.map(([result]) => ({ result })))));
-  expect([verdicts(report), report.summary.records]).toEqual([['conflict-abandoned likely lost'], events.length]);
+  expect(report.summary.records).toBe(events.length);
+  expect(report.coverage.gaps).toMatchObject([
+    { kind: 'unread', source: { file: expect.stringMatching(/no-suffix$/) } },
+  ]);
+  expect(verdicts(report)).toEqual(['conflict-abandoned possible unknown']);
   await expect(ask(...range)).rejects.toThrow(/audit-1-2026-03-1[35]/);
 });
 
