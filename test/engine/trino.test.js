@@ -75,12 +75,11 @@ const received = ({ responseStatus: _, ...event }) => ({
   stageTimestamp: event.requestReceivedTimestamp,
 });
 
-/** Two servers of a cluster, of which one's file ends early. With no name, that gap may be in any cluster. */
-function madeUpServers(cluster) {
-  const logOf = (events) => jsonLines(events.map((event) => ({ ...event, cluster })));
+/** Two servers of a cluster with no name, of which one's file ends early. That gap would cover any other cluster too. */
+function madeUpServers() {
   const answered = request(3100, 'create', 'secrets/ci/other', 201, { user: 'patient' });
   return {
-    'first/audit.log': logOf([
+    'first/audit.log': jsonLines([
       ...times(60, (at) => lease(at * 1000)),
       lostTo(1000, HOSTILE, { user: HOSTILE }),
       request(1010, 'get', `secrets/ci/${HOSTILE}`, notFound, { user: HOSTILE }),
@@ -96,7 +95,7 @@ function madeUpServers(cluster) {
       request(5000, 'create', 'services/ci/holder', 201, holding(31_234)),
       request(6000, 'delete', 'services/ci/holder', 200),
     ]),
-    'second/audit.log': logOf([...times(31, (at) => lease(at * 1000 + 500)), lostTo(29_000, 'at-the-end')]),
+    'second/audit.log': jsonLines([...times(31, (at) => lease(at * 1000 + 500)), lostTo(29_000, 'at-the-end')]),
   };
 }
 
@@ -106,7 +105,6 @@ describe('a table of raw lines', () => {
   let expected;
   beforeAll(async () => {
     folder = folderOf({
-      ...madeUpServers('made-up'),
       ...Object.fromEntries(NATIVE_FIXTURES.map((name) => [`${name}.log.gz`, gzipSync(jsonLines(inCluster(name)))])),
       'gke.json': asEntries('GKE sink', 'demo', 'write-fight', 'duplicate-create').join(''),
       'firehose.gz': NATIVE_EXPORTS['EKS Firehose'](fixtureEvents('incident-plugin-quota')),
@@ -127,17 +125,6 @@ describe('a table of raw lines', () => {
     const sources = report.findings.flatMap((finding) => finding.timeline.map(({ source }) => source));
     expect(new Set(sources.map(({ file }) => file))).toEqual(new Set([table]));
     expect(stdout + stderr).not.toContain(trino.password);
-
-    const madeUp = report.findings.filter(({ object }) => object.cluster === 'made-up');
-    expect(
-      Object.fromEntries(verdicts({ findings: madeUp }).map((verdict, at) => [madeUp[at].object.name, verdict])),
-    ).toEqual({
-      stuck: 'stale-retry possible lost',
-      [HOSTILE]: 'conflict-misread-as-exists confirmed lost',
-      'maybe-retried': 'conflict-abandoned possible unknown',
-      abandoned: 'conflict-abandoned likely lost',
-      'at-the-end': 'conflict-abandoned possible unknown',
-    });
     expect(new Set(report.findings.map(({ rule }) => rule)).size).toBe(report.rules.length);
   });
 
@@ -153,6 +140,21 @@ describe('a table of raw lines', () => {
     const cut = await analyze(join(pages, '1.json'));
     expect(cut.coverage.gaps.map(({ kind }) => kind)).toContain('cut-export');
     expect(cut.findings.filter(({ outcome }) => outcome === 'lost')).toEqual([]);
+  });
+
+  test("a server's file that ends early, an unanswered retry and odd names are judged as in the files", async () => {
+    const servers = folderOf(madeUpServers());
+    const report = await analyze({ trino: trino.url, table: await tableOver(servers, 'servers') });
+    expect(verdictOf(report)).toEqual(verdictOf(await analyze(servers)));
+    expect(
+      Object.fromEntries(verdicts(report).map((verdict, at) => [report.findings[at].object.name, verdict])),
+    ).toEqual({
+      stuck: 'stale-retry possible lost',
+      [HOSTILE]: 'conflict-misread-as-exists confirmed lost',
+      'maybe-retried': 'conflict-abandoned possible unknown',
+      abandoned: 'conflict-abandoned likely lost',
+      'at-the-end': 'conflict-abandoned possible unknown',
+    });
   });
 
   test.each([
