@@ -77,10 +77,10 @@ const turn = (n, spec, verb = 'update', metadata = {}) =>
 const wide = (name, events) => (size) => log(`${name}-of-${size}`, () => events(size))(1);
 
 const abandoned = (n) => [
-  turn(n, { count: n }, 'patch'),
-  request(n * 500 + 9, 'update', THING, staleVersion, {
+  ...[2 * n, 2 * n + 1].map((count) => turn(count, { count }, 'patch')),
+  request(n * 1000 + 509, 'update', THING, staleVersion, {
     pod: `p-${n}`,
-    request: thing(n - 1, { count: n - 1, own: n }),
+    request: thing(2 * n, { count: 2 * n, own: n }),
   }),
 ];
 

@@ -45,9 +45,9 @@ function runsOf<T extends Move>(rounds: Round<T>[], wayOf: (undone: T) => string
 }
 
 /** The fields that each of these writes gave a value which none of the others did. */
-function advancedBy(writes: Revision[]): string[] {
+function advancedBy(writes: Change[][]): string[] {
   return groupsOf(
-    gathered(writes, ({ changes }) => changes.filter(({ to }) => to)),
+    gathered(writes, (changes) => changes.filter(({ to }) => to)),
     ({ key }) => key,
   )
     .filter((same) => new Set(same.map(({ to }) => to?.json)).size === writes.length)
@@ -58,12 +58,11 @@ function advancedBy(writes: Revision[]): string[] {
 function cooperate(rounds: Round<FieldMove>[]): boolean {
   const isPlain = ({ event }: Move) =>
     mannerOf(event) === 'controller' && !isApply(event) && !isKubernetesComponent(event.client);
+  if (!rounds.flat().every(isPlain)) return false;
+  const changes = rounds.map(([made, undone]): [Change[], Change[]] => [made.by.changes, undone.by.changes]);
   const bringsWork = (side: 0 | 1) =>
-    advancedBy(rounds.map((round) => round[side].by)).some((key) => !isMetadata({ key }));
-  return (
-    rounds.flat().every(isPlain) &&
-    (bringsWork(0) || bringsWork(1) || advancedBy(rounds.flat().map(({ by }) => by)).length > 0)
-  );
+    advancedBy(changes.map((round) => round[side])).some((key) => !isMetadata({ key }));
+  return bringsWork(0) || bringsWork(1) || advancedBy(changes.flat()).length > 0;
 }
 
 /** Whether the field is a lock or a queue. `moves` are all the changes to it. The fields of one fight share `known`. */

@@ -123,7 +123,7 @@ const firstOf =
   (pool) => {
     for (const hint of hints) {
       const narrowed = hint(pool);
-      if (narrowed.members.length > 0) return narrowed;
+      if (narrowed.hasAtLeast(1)) return narrowed;
     }
     return pool;
   };
@@ -201,15 +201,13 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
     detail: string[],
     membersOf: () => LoggedRequest[],
   ) =>
-    computedOnce(
-      pools,
-      [message?.pattern, resource, namespace, port, quota, ...detail].join('\0'),
-      () => new Pool(membersOf()),
+    computedOnce(pools, [message?.pattern, resource, namespace, port, quota, ...detail].join('\0'), () =>
+      Pool.of(membersOf()),
     );
 
   const likeliest = (error: PrintedError, pool: Candidates) =>
-    (pool.members.length > 1 ? hintsOf(error, written.get(error.sibling)?.slice(-MOST_SIBLINGS) ?? []) : []).reduce(
-      (left, hint) => (left.members.length > 1 ? firstOf([hint])(left) : left),
+    (pool.hasAtLeast(2) ? hintsOf(error, written.get(error.sibling)?.slice(-MOST_SIBLINGS) ?? []) : []).reduce(
+      (left, hint) => (left.hasAtLeast(2) ? firstOf([hint])(left) : left),
       pool,
     ).members;
   const inTime = (error: PrintedError, pool: Candidates): Match => {
@@ -217,7 +215,7 @@ export function matcherFor(logs: readonly ExaminedLog[], ids: ReadonlySet<string
     const timely = time?.certain ? pool.during(printedWithin(LONGEST_DELAY, time, CLOCK_SKEW)) : pool;
     return {
       requests: likeliest(error, timely),
-      ...(timely.members.length < pool.members.length && { atOtherTimes: true }),
+      ...(pool.hasAtLeast(1) && !timely.hasAtLeast(1) && { atOtherTimes: true }),
     };
   };
 
