@@ -1,4 +1,4 @@
-import { remembered } from './collections.js';
+import { groupBy, remembered } from './collections.js';
 
 /** Who sent a request. Threads of one process, and parallel runs on one host, look like one client. */
 export interface Client {
@@ -22,6 +22,27 @@ export function sameClient(a: Client, b: Client): boolean {
 export function shortName(client: Client): string {
   if (client.user === 'system:apiserver') return 'apiserver';
   return client.user.replace(/^system:serviceaccount:/, '') || '(no user)';
+}
+
+/** What can tell apart two clients of one user, the shortest first. */
+const DETAILS: ((client: Client) => string)[] = [
+  ({ pod }) => (pod ? `pod ${pod}` : ''),
+  ({ userAgent }) => userAgent.split(' ', 1).join(),
+  ({ userAgent }) => userAgent,
+];
+
+/** Names each of these clients by its user and, where others share that, by its pod or its program and version. */
+export function namesApart(clients: readonly Client[]): (client: Client) => string {
+  const details = new Map(
+    Array.from(groupBy(clients, shortName), ([name, same]) => [
+      name,
+      DETAILS.find((detailOf) => new Set(same.map(detailOf)).size > 1),
+    ]),
+  );
+  return (client) => {
+    const detail = details.get(shortName(client))?.(client);
+    return detail ? `${shortName(client)} (${detail})` : shortName(client);
+  };
 }
 
 /** The `podUID` of a redacted client that may be shared, which its user's alias no longer shows. */

@@ -2,7 +2,7 @@
  * What a report is made of, as plain data that no format owns. `sections/` builds blocks, and each format has a writer
  * for them. Any string here can hold text from a log, so the writers escape all of them.
  */
-import type { Advice, FieldHistory, Finding, Impact, ObjectRef, Step } from '../report/types.js';
+import type { Advice, FieldHistory, Finding, Impact, ObjectRef, Step, StepRole } from '../report/types.js';
 
 export type Span = string | { strong: string } | { code: string };
 
@@ -41,19 +41,37 @@ export interface StepsBlock {
   about?: ObjectRef;
 }
 
+/** A `suspect-step` is the wrong step of a finding that is only possible. */
+export type Stage = StepRole | 'suspect-step' | 'began' | 'peak' | 'ended' | 'ongoing' | 'log-ends';
+
+/** One line of a failure timeline. */
+export interface Moment {
+  time: string;
+  stage: Stage;
+  text: string;
+  /** For a request: how it was answered, and what that shows in a few words. Otherwise empty. */
+  answer: string;
+  note: string;
+  /** In the timeline of the whole log: what its incident is called, and the ID of that incident's first finding. */
+  incident?: { name: string; finding: string };
+  /** The request to look up in the log, where the timeline serves as proof. */
+  proof?: Step;
+}
+
 /** `caution` marks what limits the reader's trust in the result. */
 export type Block =
   | { kind: 'section'; title: string; blocks: Block[]; caution?: boolean }
   | { kind: 'fold'; title: string; blocks: Block[]; open?: boolean }
   | { kind: 'list'; items: Block[][]; most: number; noun: string; omitted: number }
   | { kind: 'paragraph'; text: Inline; muted?: boolean }
-  | { kind: 'bullet'; text: Inline; marker?: 'task' | number; label?: string; caution?: boolean; blocks?: Block[] }
+  | { kind: 'bullet'; text: Inline; marker?: 'task'; label?: string; caution?: boolean; blocks?: Block[] }
   | { kind: 'note'; label: string; text: string; caution?: boolean }
   | ({ kind: 'advice'; label: string; caution?: boolean } & Advice)
   | { kind: 'yaml'; lines: string[] }
   | { kind: 'rate-chart'; impact: Impact; rate: NonNullable<Impact['rate']> }
   | { kind: 'field-chart'; field: FieldHistory }
   | { kind: 'sequence-diagram'; findings: Finding[] }
+  | { kind: 'timeline'; moments: Moment[] }
   | TableBlock
   | AnswerBlock
   | StepsBlock;

@@ -45,6 +45,7 @@ function linesOf(context: RenderContext, block: Block): string[] {
     case 'rate-chart':
     case 'field-chart':
     case 'sequence-diagram':
+    case 'timeline':
       return [];
   }
 }

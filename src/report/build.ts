@@ -28,10 +28,7 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
   const reported = findingsOfWrites(assessments);
   const impacts = new Impacts(examination, reported);
   const incidents = groupIncidents(shown, log.window)
-    .map((members) => ({
-      ...incidentOf(members, (member) => findingsOf.get(member) as Finding),
-      impact: impacts.of(members),
-    }))
+    .map((members) => incidentOf(members, (member) => findingsOf.get(member) as Finding, impacts.of(members)))
     .sort((a, b) => byGravity(a, b) || b.findings.length - a.findings.length);
   const failedWrites = failedWritesOf(examination, (request) => scope.filter.showsRequest(request));
   const covered = coverageOf(examination, platform);

@@ -8,6 +8,7 @@ import type { Coverage } from '../coverage/log-coverage.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
 import { distinctClients, storyOf } from '../findings/story.js';
 import type { Log } from '../history/log.js';
+import { allPackaged } from '../rules/shared/packaged.js';
 import { isRetried } from '../rules/shared/retries.js';
 import type { Story } from '../rules/shared/rule.js';
 import { describeDuration, SECOND, toTimestamp } from '../text/time.js';
@@ -15,9 +16,11 @@ import type { Platform } from './export-advice.js';
 import { describeDoubt, settlementOf } from './gaps.js';
 import { titleOf } from './outcome.js';
 import { affectedBy, proofOf } from './proofs.js';
+import { raceOf } from './replay.js';
 import { objectStates, portStates, unknownState } from './states.js';
 import { reportClient, stepOf } from './steps.js';
-import type { Finding } from './types.js';
+import type { Finding, Race } from './types.js';
+import { byNewLog, byProvoking } from './verify.js';
 
 const MOST_STATES = 40;
 const MOST_LISTED_CLIENTS = 100;
@@ -41,7 +44,8 @@ function aftermath({ outcome, continued, lead, rule, object }: Assessment, story
   return ` ${lead.creating ? `Nothing shows ${it} created` : 'It did not land'} in the ${time} of log that follow.`;
 }
 
-function adviceOf({ rule, suspicions, writes }: Assessment, story: Story): NonNullable<Finding['advice']> {
+function adviceOf(assessment: Assessment, story: Story, race: Race | undefined): NonNullable<Finding['advice']> {
+  const { rule, object, suspicions, writes } = assessment;
   const byClient = groupBy(writes, ({ client }) => clientKey(client));
   const byText = groupBy(suspicions, (suspicion) => {
     const write = lastWrite(suspicion);
@@ -55,7 +59,9 @@ function adviceOf({ rule, suspicions, writes }: Assessment, story: Story): NonNu
       ? [{ text, clients: distinctClients(same.map(lastWrite)).slice(0, MOST_LISTED_CLIENTS).map(reportClient) }]
       : [],
   );
-  return { now: story.now, fix: story.fix ?? rule.fix, forClients };
+  // A program that others wrote runs in the cluster, and not as a command of the user's.
+  const verify = race && !allPackaged(writes) ? byProvoking(race, object.resource) : byNewLog(rule.id);
+  return { now: story.now, fix: story.fix ?? rule.fix, forClients, verify };
 }
 
 export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, platform: Platform): Finding {
@@ -74,7 +80,9 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     claim && cause === 'port-taken'
       ? log.ports.tenuresDuring(object.cluster, claim, stretch.from, stretch.to, MOST_STATES)
       : [];
-  const advice = adviceOf(assessment, story);
+  const timeline = proofs.map(stepOf);
+  const clusterIP = claim && !isPort(claim) ? claim : undefined;
+  const advice = adviceOf(assessment, story, raceOf({ rule: rule.id, clusterIP, timeline }));
   const own = new Set(writes);
 
   return {
@@ -103,7 +111,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
       firstSeen: toTimestamp(requests[0].start),
     })),
     related: lead.related ?? [],
-    ...(claim && (isPort(claim) ? { port: Number(claim) } : { clusterIP: claim })),
+    ...(claim && (clusterIP ? { clusterIP } : { port: Number(claim) })),
     ...(lead.fromBodies?.fields.length && {
       fields: lead.fromBodies.fields.map(({ path, values }) => ({
         path,
@@ -120,7 +128,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     firstSeen: toTimestamp(writes[0].start),
     lastSeen: toTimestamp(lastWrite(assessment).start),
     logContinuedSeconds: Math.round(assessment.continued / 1000) / (SECOND / 1000),
-    timeline: proofs.map(stepOf),
+    timeline,
     omittedRefusals: writes.length - proofs.filter(({ event }) => own.has(event)).length,
     states: [
       ...(doubt?.kind === 'gap' && doubt.gap.from <= stretch.to

@@ -28,7 +28,7 @@ const RACE = 5 * SECOND;
 
 type Members = readonly [Assessment, ...Assessment[]];
 
-/** When each user's contending writes ended, those that were refused, and all that mark the incident, in time order. */
+/** When each user's contending writes ended, those of them that were refused, and all that mark the incident, in time order. */
 interface Contention {
   contended: Impact['contended'];
   from: number;
@@ -41,6 +41,16 @@ interface Contention {
 const scopeKey = (scope: Omit<WriteScope, 'from' | 'to'>) => `${collectionKey(scope)} ${scope.verb}`;
 const latestEnd = (events: readonly AuditEvent[]) => events.reduce((latest, { end }) => Math.max(latest, end), 0);
 
+/** The times of a user's writes were noted once each, and two requests can end in the same microsecond. */
+function withRefusals(ends: Map<string, number[]>, refusals: readonly AuditEvent[]): Map<string, number[]> {
+  for (const [user, refused] of groupBy(refusals, ({ client }) => client.user)) {
+    const times = refused.map(({ end }) => end);
+    const isRefused = new Set(times);
+    ends.set(user, times.concat((ends.get(user) ?? []).filter((time) => !isRefused.has(time))));
+  }
+  return ends;
+}
+
 function rateOf({ from, to, ends, refusals }: Contention): NonNullable<Impact['rate']> {
   const seconds = (to - from) / SECOND;
   const stepSeconds = STEPS.find((step) => seconds / step < MOST_STEPS) ?? Math.ceil(seconds / (MOST_STEPS - 1));
@@ -51,9 +61,7 @@ function rateOf({ from, to, ends, refusals }: Contention): NonNullable<Impact['r
     return counts;
   };
   const refused = counted(refusals.map(({ end }) => end));
-  const attempts = counted(gathered(ends.values(), (times) => times)).map((count, step) =>
-    Math.max(count, refused[step] ?? 0),
-  );
+  const attempts = counted(gathered(ends.values(), (times) => times));
   const peak = from + Math.round(refused.indexOf(Math.max(...refused)) * stepSeconds * SECOND);
   return { stepSeconds, attempts, refused, peak: toTimestamp(peak) };
 }
@@ -91,7 +99,8 @@ export class Impacts {
     const quota = relatedAs('quota', members[0]);
     const label = quota ? describeObject(quota) : `the quota of ${members[0].object.namespace}`;
     const [from, to] = [marks[0]?.start ?? 0, latestEnd(marks)];
-    return { contended: { kind: 'quota', label }, from, to, ends, refusals: marks.filter(isRefusal), marks };
+    const refusals = marks.filter(isRefusal);
+    return { contended: { kind: 'quota', label }, from, to, ends: withRefusals(ends, refusals), refusals, marks };
   }
 
   #askingFor(claim: string, cluster: string | undefined): AuditEvent[] {
@@ -137,14 +146,15 @@ export class Impacts {
   }
 
   /** Only a finding calls a write lost. A generateName create cannot be followed, since its retry has another name. */
-  #fateOf(refusal: AuditEvent, members: Members): 'landed' | 'lost' | 'unknown' {
+  #fateOf(refusal: AuditEvent, members: Members): 'landed' | 'existed' | 'lost' | 'unknown' {
     const finding = this.#findingOf.get(refusal);
     if (finding?.outcome === 'lost') return finding.confidence === 'possible' ? 'unknown' : 'lost';
-    if (finding) return finding.outcome === 'unknown' ? 'unknown' : 'landed';
+    if (finding) return ({ exists: 'existed', recovered: 'landed', unknown: 'unknown' } as const)[finding.outcome];
     if (refusal.object.name === '') return 'unknown';
     const { lead } = members[0];
     const history = lead.fromBodies ? lead.history : this.#examination.log.followedHistoryOf(refusal);
-    return history && (history.existedFor(refusal) || history.landingOf(refusal)) ? 'landed' : 'unknown';
+    if (history?.existedFor(refusal)) return 'existed';
+    return history?.landingOf(refusal) ? 'landed' : 'unknown';
   }
 
   of(members: Members): Impact {
@@ -152,16 +162,13 @@ export class Impacts {
     const { contended, from, to, ends, refusals, marks } = contention;
     const fates = groupBy(refusals, (refusal) => this.#fateOf(refusal, members));
     const refusedOf = groupBy(refusals, ({ client }) => client.user);
-    const clients = [...new Set([...ends.keys(), ...refusedOf.keys()])]
-      .map((user) => {
-        const refused = refusedOf.get(user)?.length ?? 0;
-        return {
-          user,
-          label: shortName({ user, userAgent: '' }),
-          requests: Math.max(refused, ends.get(user)?.length ?? 0),
-          refused,
-        };
-      })
+    const clients = [...ends]
+      .map(([user, times]) => ({
+        user,
+        label: shortName({ user, userAgent: '' }),
+        requests: times.length,
+        refused: refusedOf.get(user)?.length ?? 0,
+      }))
       .sort((a, b) => b.requests - a.requests || compareText(a.user, b.user));
     // A loop is still going if its next turn was not yet due.
     const pause = marks.reduce(
@@ -172,6 +179,7 @@ export class Impacts {
     const last = marks.at(-1) ?? members[0].lastStep;
     const continued = coverage.continuedAfter(last);
     const lost = fates.get('lost');
+    const existed = fates.get('existed')?.length ?? 0;
     return {
       contended,
       start: toTimestamp(from),
@@ -180,7 +188,8 @@ export class Impacts {
       ...((coverage.otherUsersGap ?? coverage.gapHiding(last, from, to)) && { partial: true }),
       attempts: clients.reduce((sum, { requests }) => sum + requests, 0),
       refused: refusals.length,
-      landed: fates.get('landed')?.length ?? 0,
+      landed: (fates.get('landed')?.length ?? 0) + existed,
+      existed,
       lost: lost?.length ?? 0,
       unknown: fates.get('unknown')?.length ?? 0,
       clients: clients.slice(0, MOST_CLIENTS),

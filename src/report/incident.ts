@@ -1,15 +1,14 @@
 import { describeObject, kindOf } from '../audit/kinds.js';
 import type { ObjectRef } from '../audit/object.js';
 import { distinctObjects } from '../audit/object.js';
-import { type Assessment, lastWrite } from '../findings/assess.js';
+import type { Assessment } from '../findings/assess.js';
 import { byStrength } from '../findings/confidence.js';
 import { byGravity, relatedAs } from '../findings/incidents.js';
 import { storyOf } from '../findings/story.js';
 import { count } from '../text/counts.js';
-import { toTimestamp } from '../text/time.js';
 import { shortHash } from './finding.js';
 import { describeOutcome } from './outcome.js';
-import type { Finding, Incident } from './types.js';
+import type { Finding, Impact, Incident } from './types.js';
 
 /** "10 Secrets in plugins" */
 function describeObjects([object, ...others]: [ObjectRef, ...ObjectRef[]]): string {
@@ -24,6 +23,7 @@ function describeObjects([object, ...others]: [ObjectRef, ...ObjectRef[]]): stri
 export function incidentOf(
   members: [Assessment, ...Assessment[]],
   findingOf: (member: Assessment) => Finding,
+  impact: Impact,
 ): Incident {
   const misread = ({ rule }: Assessment) => Number(rule.misreading === true);
   const affected = (member: Assessment) => findingOf(member).affected.length;
@@ -52,8 +52,9 @@ export function incidentOf(
     cause: hidden ? `${story.cause} ${storyOf(hidden).cause}` : story.cause,
     severity: lead.severity,
     outcome: lead.outcome,
-    start: toTimestamp(members[0].writes[0].start),
-    end: toTimestamp(members.reduce((latest, member) => Math.max(latest, lastWrite(member).end), 0)),
+    start: impact.start,
+    end: impact.end,
     findings: ranked.map((member) => findingOf(member).id),
+    impact,
   };
 }

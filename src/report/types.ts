@@ -162,6 +162,7 @@ export interface Incident {
   severity: Severity;
   /** The worst among its findings. */
   outcome: Outcome;
+  /** The same as its impact's. */
   start: string;
   end: string;
   /** Finding IDs. The first is the one that tells the incident best. */
@@ -181,9 +182,12 @@ export interface Impact {
   partial?: true;
   /** The writes that contended between `start` and `end`, refused or not. */
   attempts: number;
-  /** The sum of the next three. */
+  /** The sum of `landed`, `lost` and `unknown`. On a quota, only its own Conflicts count. */
   refused: number;
+  /** The write landed later, or the object that a create wanted was there. */
   landed: number;
+  /** Those of `landed` for which the object was there. */
+  existed?: number;
   lost: number;
   unknown: number;
   /** Busiest first. */
@@ -218,8 +222,8 @@ export interface Finding {
   now: string;
   /** What to change in the client. */
   fix: string;
-  /** `now` and `fix` in their parts: the rule's own fix, and what to add to it for each kind of client. */
-  advice?: { now: Advice; fix: string; forClients: { text: string; clients: ReportClient[] }[] };
+  /** `now` and `fix` in their parts (the rule's own fix, and what to add for each kind of client), and how to check the fix. */
+  advice?: { now: Advice; fix: string; forClients: { text: string; clients: ReportClient[] }[]; verify?: Advice };
   /** Present when the log was too partial to decide: what to export to settle it. */
   settle?: Advice;
   /** After a write that it abandoned: whether the client stopped, or went on to other writes. */

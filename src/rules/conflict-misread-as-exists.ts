@@ -39,7 +39,7 @@ export const conflictMisreadAsExists = onRefusal({
     return {
       because: `${because}, ${again ? 'retried, and in the end ' : ''}taken for "already exists"`,
       explanation:
-        `${who} got 409 Conflict${times}, ${describeMisstep(step)} (404) and ${ended}, as a client does that takes ${again ? 'the last' : 'every'} 409 for ` +
+        `${who} got 409 Conflict${times}, ${describeMisstep(step)} (404) and ${ended}. It appears to treat ${again ? 'the last' : 'every'} 409 as ` +
         `"already exists". The Conflict came from ${name}, so nothing had been written.${describeDependents(dependents)}${recovery(episode)}`,
       cause,
       caveats: [

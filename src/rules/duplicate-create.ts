@@ -105,7 +105,7 @@ export const duplicateCreate: Rule<'duplicate-create', Facts> = {
     'client-go': "This client is client-go: the ReplicaSet controller's expectations are the model for that.",
   },
   contended: 'object',
-  headline: 'created in surplus',
+  headline: 'created as a duplicate',
   needs: { candidates: [{ kind: 'surplus', seconds: 20 }] },
   *find(log) {
     const events = log.events.toSorted(byTime);

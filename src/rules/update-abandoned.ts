@@ -92,7 +92,6 @@ export const updateAbandoned: Rule<'update-abandoned', Facts> = {
       'kubectl exits 1 on a Conflict, so a script must check that, and start again from a fresh "kubectl get -o yaml" with its resourceVersion.',
   },
   contended: 'object',
-  headline: 'left without an update',
   needs: { failures: { 'stale-version': { screen: 'not-landed' } }, candidates: [{ kind: 'abandoned' }] },
   find: (log) =>
     groupsOf(log.episodes.filter(isLastUpdate), ({ history }) => history)

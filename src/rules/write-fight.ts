@@ -1,4 +1,4 @@
-import { shortName } from '../audit/client.js';
+import { type Client, namesApart, shortName } from '../audit/client.js';
 import { isKubernetesComponent } from '../audit/components.js';
 import { type AuditEvent, byTime } from '../audit/event.js';
 import { programOf } from '../audit/programs.js';
@@ -38,9 +38,9 @@ export type Facts = { sides: [Side, Side]; rounds: number; lasted: number; apart
 
 const writesOf = (rounds: Round[]) => [...new Set(rounds.flat().map(({ event }) => event))].sort(byTime) as Writes;
 
-function sideOf(writes: AuditEvent[]): Side {
+function sideOf(writes: AuditEvent[], nameOf: (client: Client) => string): Side {
   return {
-    names: [...new Set(writes.map(({ client }) => shortName(client)))],
+    names: [...new Set(writes.map(({ client }) => nameOf(client)))],
     declares: writes.some((write) => mannerOf(write) === 'declared' || isApply(write)),
     builtIn: writes.every(({ client }) => isKubernetesComponent(client)),
     helm: writes.every(({ client }) => programOf(client) === 'helm'),
@@ -52,7 +52,10 @@ function sideOf(writes: AuditEvent[]): Side {
 function fightOf(history: ObjectHistory, rounds: Round[], notes: [made: string, undone: string]) {
   const writes = writesOf(rounds);
   const [made, undone] = [rounds.map(([{ event }]) => event), rounds.map(([, { event }]) => event)];
-  const sides: [Side, Side] = [sideOf(made), sideOf(undone)];
+  const users = new Set(made.map(({ client }) => client.user));
+  const shareUser = undone.some(({ client }) => users.has(client.user));
+  const nameOf = shareUser ? namesApart(writes.map(({ client }) => client)) : shortName;
+  const sides: [Side, Side] = [sideOf(made, nameOf), sideOf(undone, nameOf)];
   const shown = [...rounds.slice(0, ROUNDS), ...rounds.slice(-1)];
   // A built-in controller does what it was set up to do.
   const stepOf = (event: AuditEvent, side: number) =>
@@ -131,7 +134,7 @@ function explain(facts: Facts, { what, check }: Phrases): Story {
   const [one, other] = sides.map(({ names }) => listed(names)) as [string, string];
   const both =
     one !== other ? `${one} and ${other}` : `two ${sides[0].helm ? 'Helm releases' : 'clients'} run as ${one}`;
-  const rate = `${count(rounds, 'time')} in ${describeDuration(lasted)}, about ${describeDuration(apart)} apart`;
+  const rate = `${count(rounds, 'round')} in ${describeDuration(lasted)}, about ${describeDuration(apart)} apart`;
   const byHand =
     sides.some(({ mannerUnknown }) => mannerUnknown) &&
     'The log does not show which kubectl command this was. If it was not "apply", it may have been meant.';

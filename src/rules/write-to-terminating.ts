@@ -78,7 +78,7 @@ export const writeToTerminating: Rule<'write-to-terminating', Facts> = {
       'This client is client-go: controllerutil.CreateOrUpdate does not look, so requeue while DeletionTimestamp is set.',
   },
   contended: 'object',
-  headline: 'deleted under a newer write',
+  headline: 'written to while being deleted',
   needs: { candidates: [{ kind: 'terminating' }] },
   find: (log) => log.histories.flatMap((history) => suspicionOf(history) ?? []),
   explain: ({ last, gone, deletion, changed, applied }, { who, what, times, check }) => ({

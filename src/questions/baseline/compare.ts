@@ -131,13 +131,15 @@ function verdictOf({ gone, known, new: fresh }: BaselineComparison): string {
       ? `Nothing is new${known > 0 ? `: the baseline knows ${known === 1 ? 'this finding' : `all ${digits(known)} findings`}` : ''}.`
       : `Against the baseline, ${count(fresh, 'finding is', 'findings are')} new${known > 0 ? ` and ${digits(known)} known` : ''}.`;
   const handled = gone.filter(({ status }) => status === 'handled').length;
-  const parts = [
-    handled > 0 && `${digits(handled)} handled`,
-    handled < gone.length && `${digits(gone.length - handled)} not met, so nothing is proved`,
-  ].filter((part) => part !== false);
-  return gone.length === 0
-    ? found
-    : `${found} ${count(gone.length, 'fault of the baseline is', 'faults of the baseline are')} gone: ${parts.join('; ')}.`;
+  const unproven = gone.length - handled;
+  return [
+    found,
+    handled > 0 && `${count(handled, 'fault')} of the baseline ${handled > 1 ? 'are' : 'is'} proved fixed.`,
+    unproven > 0 &&
+      `${count(unproven, 'fault')} of the baseline did not recur, but ${unproven > 1 ? 'their fixes are' : 'its fix is'} unproven.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 const OTHER_KEY: Warning = {

@@ -111,15 +111,15 @@ function doubtAbout(episode: Episode, write: AuditEvent): string | undefined {
 }
 
 function unproved(why: string): FixVerdict {
-  return { status: 'not-met', explanation: `${why}, so nothing is proved.`, timeline: [] };
+  return { status: 'not-met', explanation: `${why}, so the fix is unproven.`, timeline: [] };
 }
 
 export function judgeFix({ causes, objectThere }: BaselineRefusal, onObject: readonly RefusedAgain[]): FixVerdict {
-  if (causes.length === 0) return unproved('No refusal marks this fault');
+  if (causes.length === 0) return unproved('This fault has no refused write that could show a client coping');
   const same = onObject.filter(
     ({ episode }) => causes.includes(episode.cause) && objectWasThere(episode) === objectThere,
   );
-  if (same.length === 0) return unproved('The client did not meet the refusal on that object in this log');
+  if (same.length === 0) return unproved('The client was not refused in that way on that object in this run');
   const other = same.find(({ reportedBy }) => reportedBy)?.reportedBy;
   if (other) return unproved(`The client now fails on the same refusal in another way (${other})`);
   const recovered = same.flatMap(({ episode }) => {

@@ -1,45 +1,65 @@
 import { groupBy } from '../../audit/collections.js';
+import { describeObject } from '../../audit/kinds.js';
 import type { Advice, Finding } from '../../report/types.js';
 import { listed } from '../../text/counts.js';
-import { type Blocks, flatten, section } from '../blocks.js';
+import { type Blocks, flatten, fold, section } from '../blocks.js';
 import { list, type RenderContext } from '../render-context.js';
 import { adviceOf } from '../wording/finding-phrases.js';
-import type { NumberedFinding } from '../wording/numbered-incidents.js';
+import { type NumberedFinding, type NumberedIncident, numberedFindings } from '../wording/numbered-incidents.js';
 import { describeClients } from '../wording/request-phrases.js';
 
-function task(findings: NumberedFinding[], words: string, details: Blocks): Blocks {
-  const numbers = [...new Set(findings.map(({ number }) => number))];
-  const label = `${numbers.length > 1 ? 'Incidents' : 'Incident'} ${listed(numbers, 10)}.`;
-  return { kind: 'bullet', marker: 'task', label, text: words, blocks: flatten(details) };
-}
+/** The tasks for these findings, each wording once. With `numbered`, a task names its incidents. */
+function tasksFor(context: RenderContext, findings: NumberedFinding[], numbered: boolean) {
+  function task(kind: string, same: NumberedFinding[], text: string, details: Blocks): Blocks {
+    const numbers = [...new Set(same.map(({ number }) => number))];
+    const which = numbered ? `, ${numbers.length > 1 ? 'incidents' : 'incident'} ${listed(numbers, 10)}` : '';
+    return { kind: 'bullet', marker: 'task', label: `${kind}${which}:`, text, blocks: flatten(details) };
+  }
 
-export function actionsSection(context: RenderContext, findings: NumberedFinding[]): Blocks {
-  /** One task for each wording of the advice, with every command that goes with it. */
-  function commandTasks(pick: (finding: Finding) => Advice | undefined): Blocks {
+  function withCommands(kind: string, pick: (finding: Finding) => Advice | undefined): Blocks {
     const advised = findings.filter(({ finding }) => pick(finding));
     const tasks = [...groupBy(advised, ({ finding }) => pick(finding)?.text ?? '')];
-    return list(context, tasks, 50, 'action', ([words, same]) => {
+    return list(context, tasks, 50, 'action', ([text, same]) => {
       const commands = [...new Set(same.flatMap(({ finding }) => pick(finding)?.command ?? []))];
-      const bullets = list(context, commands, 25, 'command', (code) => ({ kind: 'bullet', text: { code } }));
-      return task(same, words, bullets);
+      // Without a command, nothing else would say which of an incident's objects it is about.
+      const objects = !numbered && commands.length === 0 && same.length < findings.length;
+      const about = objects ? `For ${listed(same.map(({ finding }) => describeObject(finding.object)))}: ` : '';
+      return task(
+        kind,
+        same,
+        about + text,
+        list(context, commands, 25, 'command', (code) => ({ kind: 'bullet', text: { code } })),
+      );
     });
   }
 
-  function fixTask([words, same]: [string, NumberedFinding[]]): Blocks {
+  function fix([words, same]: [string, NumberedFinding[]]): Blocks {
     const additions = same.flatMap(({ finding }) => adviceOf(finding).forClients);
     const bullets = list(context, [...groupBy(additions, ({ text }) => text)], 10, 'client', ([text, alike]) => ({
       kind: 'bullet',
       text: [`For ${describeClients(alike.flatMap(({ clients }) => clients))}:`, text],
     }));
-    return task(same, words, bullets);
+    return task('Fix', same, words, bullets);
   }
 
-  const settling = commandTasks(({ settle }) => settle);
-  const repairs = commandTasks((finding) => adviceOf(finding).now);
-  const fixes = [...groupBy(findings, ({ finding }) => adviceOf(finding).fix)];
+  return {
+    urgent: [
+      withCommands('To be sure', ({ settle }) => settle),
+      withCommands('Now', (finding) => adviceOf(finding).now),
+    ],
+    lasting: [
+      list(context, [...groupBy(findings, ({ finding }) => adviceOf(finding).fix)], 25, 'action', fix),
+      withCommands('Verify', (finding) => adviceOf(finding).verify),
+    ],
+  };
+}
+
+export function actionsSection(context: RenderContext, incidents: NumberedIncident[]): Blocks {
+  const main = tasksFor(context, numberedFindings(incidents.slice(0, 1)), false);
+  const others = tasksFor(context, numberedFindings(incidents.slice(1)), true);
   return section('Action items', [
-    section('To settle what this log leaves open', settling),
-    section('Now', repairs),
-    section('So that it does not happen again', list(context, fixes, 25, 'action', fixTask)),
+    main.urgent,
+    main.lasting,
+    section('For the other incidents', [others.urgent, fold('Their fixes, and how to verify them', others.lasting)]),
   ]);
 }

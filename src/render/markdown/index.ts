@@ -1,57 +1,60 @@
 import type { Report } from '../../report/types.js';
 import { count } from '../../text/counts.js';
-import { type Blocks, paragraph, section } from '../blocks.js';
-import { contextOf, type RenderContext } from '../render-context.js';
+import { type Blocks, fold, paragraph, section, titled } from '../blocks.js';
+import { contextOf, list, type RenderContext } from '../render-context.js';
 import { goneSection, pastedSection, provokedSection } from '../sections/asked.js';
-import { ignoresTable, refusalsTable } from '../sections/count-tables.js';
-import { limitsOfLog, sourcesTable } from '../sections/log-limits.js';
-import { timelineSection } from '../sections/milestones.js';
+import { failedWritesTable, ignoresTable, refusalsTable } from '../sections/count-tables.js';
+import { logTimeline } from '../sections/failure-timeline.js';
+import { blindSpotsOf, coverageBullet, sourcesTable, unreadTables } from '../sections/log-limits.js';
+import { CONFIDENCES } from '../wording/finding-phrases.js';
 import { type NumberedIncident, numberedFindings, numberedIncidents } from '../wording/numbered-incidents.js';
 import { actionsSection } from './actions.js';
-import { causesSection } from './causes.js';
+import { mainIncidentSection, otherIncidentsSection } from './incidents.js';
 import { PortableNames } from './local-paths.js';
-import { impactSection, triggerSection } from './losses.js';
 import { writeMarkdown } from './markdown-writer.js';
-import { summarySection } from './summary.js';
+import { summarySection, titleOfReport } from './summary.js';
 
 /** GitHub drops a step summary of over 1 MiB whole. */
 const MOST_BYTES = 1_000_000;
 
+function limitsSection(context: RenderContext, report: Report): Blocks {
+  const { tool, settings, summary, coverage, findings } = report;
+  const used = Object.entries(CONFIDENCES).filter(([level]) => findings.some((one) => one.confidence === level));
+  const remarks = (notes: Report['coverage']['notes']) => list(context, notes, 500, 'remark', coverageBullet);
+  return section('Limits and method', [
+    paragraph(
+      'An audit log shows what the server answered and what each client sent next, never what a client believed.',
+    ),
+    remarks(blindSpotsOf(coverage)),
+    fold('What was read, and how', [
+      paragraph([
+        `Read by ${tool.name} ${tool.version}, which took a client to have stopped after ${settings.windowSeconds} s of silence.`,
+        ...used.flatMap(([level, meaning]) => ['A finding is', { strong: level }, `when ${meaning}.`]),
+      ]),
+      remarks(coverage.notes.filter(({ blind }) => !blind)),
+      sourcesTable(context),
+      unreadTables(context),
+      refusalsTable(report),
+      summary.filtered > 0 && paragraph(`Filters left out ${count(summary.filtered, 'finding')}.`),
+      ignoresTable(report),
+    ]),
+  ]);
+}
+
 function postMortem(context: RenderContext, report: Report, incidents: NumberedIncident[]): Blocks {
-  const { tool, settings, summary } = report;
-  return section(
-    report.races
-      ? 'Races provoked on purpose, with their Kubernetes audit log'
-      : 'Lost writes in the Kubernetes audit log',
-    [
-      provokedSection(context, report),
-      summarySection(context, report, incidents),
-      pastedSection(context, report),
-      goneSection(context, report),
-      impactSection(context, report, incidents),
-      incidents.length > 0 && [
-        triggerSection(context, incidents),
-        timelineSection(context, report, incidents),
-        causesSection(context, incidents),
-        actionsSection(context, numberedFindings(incidents)),
-      ],
-      section('What the log could not show', [
-        paragraph(
-          'An audit log shows what the server answered and what each client sent next, never what a client believed.',
-        ),
-        limitsOfLog(context),
-      ]),
-      section('Method', [
-        paragraph(
-          `Read by ${tool.name} ${tool.version}, which took a client to have stopped after ${settings.windowSeconds} s of silence.`,
-        ),
-        sourcesTable(context),
-        refusalsTable(report),
-        summary.filtered > 0 && paragraph(`Filters left out ${count(summary.filtered, 'finding')}.`),
-        ignoresTable(report),
-      ]),
-    ],
-  );
+  const [main, ...others] = incidents;
+  return section(titleOfReport(context, report, main), [
+    provokedSection(context, report),
+    summarySection(context, report, incidents),
+    pastedSection(context, report),
+    goneSection(context, report),
+    main && mainIncidentSection(context, report, main),
+    logTimeline(context, report, incidents, true),
+    otherIncidentsSection(context, report, others),
+    titled(failedWritesTable(context, report)),
+    actionsSection(context, incidents),
+    limitsSection(context, report),
+  ]);
 }
 
 export function renderMarkdown(report: Report): string {

@@ -55,6 +55,11 @@ export function prose(text: string): string {
     .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
 }
 
+/** Markdown does not apply inside a tag, so there all but words and plain punctuation become entities. */
+export function htmlText(text: string): string {
+  return printable(text).replace(/[^\p{L}\p{N} ,.:']/gu, (character) => `&#${character.codePointAt(0)};`);
+}
+
 /** A pipe ends a cell even inside code, and parsers disagree on a backslash before an escaped one. */
 export function tableRow(cells: readonly string[]): string {
   return `| ${cells.map((cell) => cell.replaceAll('|', escapeCharacter)).join(' | ')} |`;

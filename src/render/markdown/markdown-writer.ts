@@ -1,14 +1,24 @@
 import { sameObject } from '../../audit/object.js';
 import { count, digits } from '../../text/counts.js';
-import { type Block, type Blocks, flatten, type Inline, type StepsBlock, spansOf, table } from '../blocks.js';
+import {
+  type Block,
+  type Blocks,
+  flatten,
+  type Inline,
+  type Moment,
+  type StepsBlock,
+  spansOf,
+  table,
+} from '../blocks.js';
 import { placeIn, type RenderContext } from '../render-context.js';
-import { describeStepLength, sparkline } from '../wording/impact-phrases.js';
+import { seriesOf, sparkline } from '../wording/impact-phrases.js';
 import { describeChanges, describeClient, requestOf, responseOf, verbOf } from '../wording/request-phrases.js';
-import { literal, prose, tableRow, yamlBlock } from './inline.js';
+import { describeMoment, STAGES } from '../wording/stages.js';
+import { htmlText, literal, prose, tableRow, yamlBlock } from './inline.js';
 import { sequenceDiagram } from './mermaid.js';
 
 /** `prose` never starts this way, so only a bullet does. */
-const LIST_ITEM = /^(?:-|\d+\.) /;
+const LIST_ITEM = /^- /;
 
 function requestsTable(context: RenderContext, { steps, about }: StepsBlock): Blocks {
   const rows = steps.map((step) => {
@@ -27,6 +37,28 @@ function requestsTable(context: RenderContext, { steps, about }: StepsBlock): Bl
   return table({ title: 'Requests', head, rows, most: 30, noun: 'request' });
 }
 
+function momentsTable(context: RenderContext, moments: Moment[]): Blocks {
+  const several = moments.some(({ incident }) => incident);
+  const proved = moments.some(({ proof }) => proof);
+  const rows = moments.map((moment) => {
+    const { time, stage, incident, proof } = moment;
+    const place = proof ? [{ code: placeIn(context, proof.source) }, { code: proof.auditID }] : ['', ''];
+    return [
+      context.clock.dayAndTime(time),
+      ...(several ? [incident?.name ?? ''] : []),
+      [{ strong: `${STAGES[stage]}:` }, [describeMoment(moment), ...(proof ? describeChanges(proof) : [])].join('; ')],
+      ...(proved ? place : []),
+    ];
+  });
+  const head = [
+    `Time (${context.clock.zone})`,
+    ...(several ? ['Incident'] : []),
+    'What happened',
+    ...(proved ? ['File and line', 'Audit ID'] : []),
+  ];
+  return table({ title: 'Timeline', head, rows, most: 200, noun: 'line' });
+}
+
 const cutNotice = (cut: number, noun: string) =>
   cut > 0 ? `*Cut for length: ${count(cut, `more ${noun}`)}. See the JSON report.*` : '';
 
@@ -43,6 +75,9 @@ export function writeMarkdown(
   content: Blocks,
   withoutFolders: (text: string) => string,
 ): string {
+  /** Folds do not nest. */
+  let folded = false;
+
   function inline(text: Inline): string {
     const spans = spansOf(text).map((span) => {
       if (typeof span === 'string') return prose(withoutFolders(span));
@@ -61,14 +96,19 @@ export function writeMarkdown(
     switch (block.kind) {
       case 'section':
         return [`${'#'.repeat(depth)} ${inline(block.title)}`, ...partsOf(block.blocks, depth + 1)];
-      case 'fold':
-        return [`${inline(block.title)}:`, ...partsOf(block.blocks, depth)];
+      case 'fold': {
+        if (folded) return [`${inline(block.title)}:`, ...partsOf(block.blocks, depth)];
+        folded = true;
+        const parts = partsOf(block.blocks, depth);
+        folded = false;
+        return [`<details>\n<summary>${htmlText(block.title)}</summary>`, ...parts, '</details>'];
+      }
       case 'list':
         return [...partsOf(block.items, depth), cutNotice(block.omitted, block.noun)];
       case 'paragraph':
         return inline(block.text);
       case 'bullet': {
-        const marker = block.marker === 'task' ? '- [ ]' : block.marker ? `${block.marker}.` : '-';
+        const marker = block.marker === 'task' ? '- [ ]' : '-';
         const label = block.label ? `**${inline(block.label)}** ` : '';
         const nested = joined(partsOf(block.blocks, depth)).replace(/^(?=.)/gm, '  ');
         return `${marker} ${label}${inline(block.text)}${nested && `\n${nested}`}`;
@@ -91,12 +131,11 @@ export function writeMarkdown(
         return [inline(introduction), grid, cutNotice(Math.max(total, rows.length) - shown.length, noun)];
       }
       case 'rate-chart':
-        return inline([
-          `In steps of ${describeStepLength(block.rate)} from ${context.clock.moment(block.impact.start)}, the writes went`,
-          { code: sparkline(block.rate.attempts) },
-          'and the refusals',
-          { code: sparkline(block.rate.refused) },
-        ]);
+        return seriesOf(block.impact, block.rate).map(
+          ({ values, caption }) => `- ${inline([{ code: sparkline(values) }, caption])}`,
+        );
+      case 'timeline':
+        return partsOf(momentsTable(context, block.moments), depth);
       case 'sequence-diagram':
         return `\`\`\`mermaid\n${sequenceDiagram(block.findings)}\n\`\`\``;
       case 'field-chart':

@@ -1,47 +1,30 @@
-import { groupBy } from '../../audit/collections.js';
 import type { Report } from '../../report/types.js';
-import { count, digits, listed } from '../../text/counts.js';
+import { count } from '../../text/counts.js';
 import { type Blocks, paragraph, section } from '../blocks.js';
-import { list, type RenderContext } from '../render-context.js';
+import type { RenderContext } from '../render-context.js';
 import { faultsTable, runsTable } from '../sections/asked.js';
-import { gapsSection, warningsSection } from '../sections/log-limits.js';
-import { CONFIDENCES, marksOf } from '../wording/finding-phrases.js';
-import { durationOf } from '../wording/impact-phrases.js';
+import { describeClusters, gapsSection, scopeOf, warningsSection } from '../sections/log-limits.js';
 import type { NumberedIncident } from '../wording/numbered-incidents.js';
 
-function scopeBullets({ clock }: RenderContext, { summary, settings, coverage: { clusters } }: Report): Blocks {
-  const bullet = (label: string, text: string): Blocks => ({ kind: 'bullet', label, text });
-  const aliases = settings.redacted ? ' User names, pod names, IPs and cluster names are aliases.' : '';
-  return [
-    bullet(clusters.length > 1 ? 'Clusters:' : 'Cluster:', listed(clusters, 10) || 'not named in the log'),
-    bullet(
-      'Time span:',
-      `${clock.span(summary.start, summary.end)} (${durationOf(summary)}). All times are in ${clock.zone}.`,
-    ),
-    bullet(
-      'Log:',
-      `${count(summary.records, 'audit record')}, with ${count(summary.refusedWrites, 'refused write')}.${aliases}`,
-    ),
-  ];
-}
-
-function incidentBullet({ number, incident, findings }: NumberedIncident): Blocks {
-  const levels = [...groupBy(findings, ({ confidence }) => confidence)];
-  const confidences = levels.map(([level, { length }]) => (levels.length > 1 ? `${digits(length)} ${level}` : level));
-  const strong = `(${[...confidences, ...marksOf(findings[0])].join(', ')})`;
-  return { kind: 'bullet', marker: number, text: [incident.title, { strong }] };
+/** What happened in the main incident or, with none, which log this is. */
+export function titleOfReport({ clock }: RenderContext, report: Report, main: NumberedIncident | undefined): string {
+  const { races, undecided, coverage, summary } = report;
+  if (races) return main ? `Provoked on purpose: ${main.incident.title}` : 'Races provoked on purpose';
+  if (main) return main.incident.title;
+  const result = undecided ? 'Undecided' : coverage.complete === false ? 'No findings in a partial log' : 'No findings';
+  const place = [describeClusters(coverage), clock.span(summary.start, summary.end)].filter(Boolean).join(', ');
+  return `${result}: ${place} ${clock.zone}`;
 }
 
 export function summarySection(context: RenderContext, report: Report, incidents: NumberedIncident[]): Blocks {
-  const used = Object.entries(CONFIDENCES).filter(([level]) => report.findings.some((one) => one.confidence === level));
+  const several =
+    incidents.length > 1 ? `The log has ${count(incidents.length, 'incident')}. The main one is told first.` : '';
   return section('Summary', [
-    paragraph({ strong: report.summary.verdict }),
+    paragraph([{ strong: report.summary.verdict }, several]),
+    paragraph([{ strong: 'Log:' }, `${scopeOf(context, report).join(', ')}.`]),
     faultsTable(context, report),
     runsTable(context, report),
-    scopeBullets(context, report),
     warningsSection(report),
     gapsSection(context),
-    section('Incidents', list(context, incidents, 50, 'incident', incidentBullet)),
-    paragraph(used.flatMap(([level, meaning]) => ['A finding is', { strong: level }, `when ${meaning}.`])),
   ]);
 }

@@ -10,8 +10,8 @@ export type Answer = Omit<AnswerBlock, 'kind'> & { timeline: Step[] };
 const FAULTS_TITLE = 'Faults, and the runs that have them';
 
 const GONE_STATUSES: Record<GoneFault['status'], string> = {
-  handled: 'handled',
-  'not-met': 'not met, so nothing is proved',
+  handled: 'proved fixed',
+  'not-met': 'not seen in this run',
 };
 
 const PASTED_STATUSES: Record<PastedError['status'], string> = {

@@ -1,22 +1,30 @@
 /** The tables of everything that is not a finding, so that nothing is dropped in silence. */
 import { describeObject } from '../../audit/kinds.js';
 import type { FailedWrites, Report } from '../../report/types.js';
-import { digits } from '../../text/counts.js';
+import { count, digits } from '../../text/counts.js';
 import { type Blocks, table, titled } from '../blocks.js';
 import { placeIn, type RenderContext } from '../render-context.js';
 import { describeClient } from '../wording/request-phrases.js';
 
-export function refusalsTable({ summary }: Report) {
+const FATES = ['total', 'reported', 'resolved', 'routine', 'dryRun', 'unresolved'] as const;
+
+export function refusalsTable({ summary: { refusals, refusedWrites } }: Report) {
+  const sums = FATES.map((fate) => refusals.reduce((sum, row) => sum + row[fate], 0));
+  const otherTotal =
+    sums[0] === refusedWrites
+      ? ''
+      : ` The total is not the log's ${count(refusedWrites, 'write')} answered 409 or 422: it also counts a 500 about a port, and only what filters keep.`;
   return table({
     title: 'Refused writes',
     introduction:
-      'Healthy clusters refuse many writes. Each is counted here by what became of it. Routine ones come from ' +
-      'built-in components, Leases, Events or a namespace being deleted. Unresolved ones were not seen to land and fit no rule.',
-    head: ['Cause', 'Total', 'In a finding', 'Landed or existed', 'Routine', 'Dry run', 'Unresolved'],
-    rows: summary.refusals.map((row) => [
-      row.label,
-      ...[row.total, row.reported, row.resolved, row.routine, row.dryRun, row.unresolved],
-    ]),
+      'Healthy clusters refuse many writes. "Resolved": a retry succeeded, or the object already existed. "Routine": by ' +
+      'built-in components, on Leases or Events, or in a namespace being deleted. ' +
+      `"Unresolved": not seen to succeed, and no rule fits.${otherTotal}`,
+    head: ['Cause', 'Total', 'In a finding', 'Resolved', 'Routine', 'Dry run', 'Unresolved'],
+    rows: [
+      ...refusals.map((row) => [row.label, ...FATES.map((fate) => row[fate])]),
+      ...(refusals.length > 1 ? [['all causes', ...sums]] : []),
+    ],
   });
 }
 

@@ -9,7 +9,8 @@ import { describeClient, describeValue } from '../wording/request-phrases.js';
 /** With fewer values than this, the table says all that a chart would. */
 const FEWEST_CHARTED = 4;
 
-const LETTERS = 'A letter stands for a value that is kept private: the same letter, the same value.';
+const LETTERS =
+  'A letter stands for a value that is kept private: the same letter, the same value. Run with --show-values to see them.';
 
 /** "and 3 more refusals", which follows a proof that leaves some out. */
 export function omittedLine({ omittedRefusals, timeline }: Finding): Blocks {
@@ -78,12 +79,13 @@ export function settleAdvice({ isNew }: RenderContext, { settle }: Finding): Blo
 }
 
 export function adviceBlocks(context: RenderContext, finding: Finding): Blocks {
-  const { now, fix, forClients } = adviceOf(finding);
+  const { now, fix, forClients, verify } = adviceOf(finding);
   const additions = forClients.map(({ text }) => text).filter((text) => context.isNew(fix + text));
   return [
     settleAdvice(context, finding),
     { kind: 'advice', label: 'Now', ...now },
     { kind: 'advice', label: 'Fix', text: [context.isNew(fix) ? fix : 'As above.', ...additions].join(' ') },
+    verify && context.isNew(adviceLine(verify)) && { kind: 'advice', label: 'Verify', ...verify },
   ];
 }
 

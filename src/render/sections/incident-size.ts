@@ -3,25 +3,24 @@ import type { Impact } from '../../report/types.js';
 import { listed } from '../../text/counts.js';
 import { type Blocks, fold, note, steps, table } from '../blocks.js';
 import type { RenderContext } from '../render-context.js';
-import {
-  BUSIEST_CLIENTS,
-  describePeak,
-  describePeriod,
-  describeSenders,
-  describeSize,
-  shareOf,
-} from '../wording/impact-phrases.js';
+import { BUSIEST_CLIENTS, describeImpact, describeSenders, refusalsNoun, shareOf } from '../wording/impact-phrases.js';
 
 const LISTED_CLIENTS = 8;
 const UNNAMED_CREATES = 'Refused creates with generateName, whose retries cannot be traced';
 
+/** A single write says nothing that the finding does not. */
 export function impactNotes({ clock }: RenderContext, impact: Impact): Blocks {
-  const { rate } = impact;
+  if (impact.attempts < 2) return false;
   return [
-    note('Impact', `${describeSize(impact)} ${describePeriod(impact, clock)}`),
-    note('Trigger', describeSenders(impact)),
-    rate && note('Peak', `${describePeak(impact, rate)}, at ${clock.moment(rate.peak)}.`),
+    note('Impact', describeImpact(impact, clock)),
+    impact.clients.length > 1 && note('Trigger', describeSenders(impact)),
   ];
+}
+
+/** Bars that are all one or two writes high show no shape. */
+export function rateChartOf(impact: Impact): Blocks {
+  const { rate } = impact;
+  return rate && Math.max(...rate.attempts) > 2 && { kind: 'rate-chart', impact, rate };
 }
 
 function sendersFold(impact: Impact): Blocks {
@@ -34,7 +33,10 @@ function sendersFold(impact: Impact): Blocks {
   };
   const senders = rest.requests > 0 ? [...named, rest] : named;
   const rows = senders.map(({ label, requests, refused }) => [label, requests, refused, shareOf(requests, impact)]);
-  return fold(title, table({ title, head: ['Client', 'Writes', 'Refused', 'Share'], rows }));
+  return fold(
+    title,
+    table({ title, head: ['Client', 'Writes', `Their ${refusalsNoun(impact)}s`, 'Share of the writes'], rows }),
+  );
 }
 
 export function impactDetails(impact: Impact): Blocks {
@@ -46,11 +48,12 @@ export function impactDetails(impact: Impact): Blocks {
 
 /** `brief` leaves out the table of clients, and gives only the audit IDs of the creates that have no name. */
 export function impactBlocks(context: RenderContext, impact: Impact, detail: 'brief' | 'whole'): Blocks {
-  const { rate } = impact;
   const creates = listed(impact.unnamedCreates.map(({ auditID }) => auditID));
   return [
     impactNotes(context, impact),
-    rate && { kind: 'rate-chart', impact, rate },
-    detail === 'whole' ? impactDetails(impact) : creates && note('Unknown', `${UNNAMED_CREATES}: ${creates}`),
+    rateChartOf(impact),
+    detail === 'whole'
+      ? impactDetails(impact)
+      : creates && note('Note', `${UNNAMED_CREATES}, by audit ID: ${creates}.`),
   ];
 }

@@ -77,11 +77,10 @@ export function sourcesTable({ coverage, clock, nameFile }: RenderContext): Bloc
   });
 }
 
-/** The notes on coverage, and the records and files that were not read. */
-export function limitsOfLog(context: RenderContext): Blocks {
-  const { notes, skipped, passedOver, sources } = context.coverage;
+/** The records and the files that were not read. */
+export function unreadTables(context: RenderContext): Blocks {
+  const { skipped, passedOver, sources } = context.coverage;
   return [
-    list(context, notes, 500, 'remark', coverageBullet),
     table({
       title: 'Skipped records',
       head: ['Skipped record', 'Why'],
@@ -105,6 +104,7 @@ export function coverageSection(context: RenderContext): Blocks {
   return section('Coverage', [
     folder && paragraph(['Files are in', { code: folder }]),
     sourcesTable(context),
-    limitsOfLog(context),
+    list(context, context.coverage.notes, 500, 'remark', coverageBullet),
+    unreadTables(context),
   ]);
 }

@@ -2,7 +2,7 @@ import type { Report } from '../../report/types.js';
 import { printable } from '../../text/escape.js';
 import { scopeOf } from '../sections/log-limits.js';
 import { marksOf, statusOf } from '../wording/finding-phrases.js';
-import { describeBriefly, describeSenders, isLarge } from '../wording/impact-phrases.js';
+import { describeImpact, describeSenders, isLarge } from '../wording/impact-phrases.js';
 import type { NumberedIncident } from '../wording/numbered-incidents.js';
 import type { Terminal } from './terminal.js';
 import { wrap } from './wrap.js';
@@ -49,7 +49,7 @@ export function writeIncidentList(out: Terminal, incidents: NumberedIncident[], 
     const fits = impact || wrap(text, room).length - 1 <= Math.max(spare, 0);
     out.paragraph(fits ? text : `${wrap(text, room - 1)[0]}…`, indent, label);
     if (impact) {
-      out.paragraph(describeBriefly(impact, out.context.clock), indent);
+      out.paragraph(describeImpact(impact, out.context.clock), indent);
       out.paragraph(describeSenders(impact), indent);
     }
     spare -= out.lineCount - before - 1;

@@ -5,6 +5,7 @@ import { contextOf } from '../render-context.js';
 import type { RenderOptions } from '../render-options.js';
 import { faultsSection, goneSection, pastedSection, provokedSection, runsTable } from '../sections/asked.js';
 import { wholeLogTables } from '../sections/count-tables.js';
+import { logTimeline } from '../sections/failure-timeline.js';
 import { coverageSection, gapsSection } from '../sections/log-limits.js';
 import { idLength, numberedIncidents } from '../wording/numbered-incidents.js';
 import { writeIncidentList, writeVerdict, writeWarnings } from './closing.js';
@@ -48,8 +49,9 @@ export function renderText(report: Report, options: RenderOptions): string {
     !single && faultsSection(context, report),
     gapsSection(context),
     shown.length === 0 && answers,
+    shown.length > 1 && logTimeline(context, report, incidents),
   );
-  for (const [at, one] of shown.entries()) writeIncident(out, one, one.incident.id.slice(0, length), detailAt(at));
+  for (const [at, one] of shown.entries()) writeIncident(out, report, one, detailAt(at));
   if (!single) {
     write(out, titled(runsTable(context, report)), wholeLogTables(context, report), coverageSection(context));
     write(out, shown.length > 0 && answers);

@@ -2,6 +2,7 @@ import { describeObject } from '../../audit/kinds.js';
 import type { Step } from '../../report/types.js';
 import { count } from '../../text/counts.js';
 import { describeDuration, fromTimestamp, MINUTE } from '../../text/time.js';
+import type { Stage } from '../blocks.js';
 import { placeIn } from '../render-context.js';
 import { describeChanges, responseOf, verbOf } from '../wording/request-phrases.js';
 import { shorten } from '../wording/safe-line.js';
@@ -18,8 +19,6 @@ interface StepStyle {
   relative?: boolean;
   /** Each step names its object. */
   objects?: boolean;
-  /** Only this step says where it is in the log. */
-  onlyPlaceOf?: Step | undefined;
 }
 
 /** Replicas share a label, so their pods are what tells them apart. */
@@ -37,10 +36,10 @@ function column(cells: string[], widest: number): string[] {
   return shortened.map((cell) => cell.padEnd(width));
 }
 
-function paintOf({ colors }: Terminal, { role }: Step): Paint {
-  if (role === 'refusal') return colors.red;
-  if (role === 'wrong-step' || role === 'next-step') return colors.magenta;
-  return role === 'winner' || role === 'recovery' ? colors.green : String;
+export function paintOf({ colors }: Terminal, stage: Stage): Paint {
+  if (stage === 'refusal') return colors.red;
+  if (stage === 'wrong-step' || stage === 'suspect-step' || stage === 'next-step') return colors.magenta;
+  return stage === 'winner' || stage === 'recovery' ? colors.green : String;
 }
 
 function noteOf({ note, object, repeats }: Step, { context: { clock } }: Terminal, { objects }: StepStyle): string {
@@ -49,13 +48,13 @@ function noteOf({ note, object, repeats }: Step, { context: { clock } }: Termina
   return [text, `${count(repeats.count, 'time')}, until ${clock.dayAndTime(repeats.until)}`].filter(Boolean).join('; ');
 }
 
-function writePlace(out: Terminal, { source, auditID }: Step): void {
+export function writePlace(out: Terminal, { source, auditID }: Step, margin: number): void {
   const place = placeIn(out.context, source);
   const id = shorten(auditID, Math.min(40, out.width - GAP.length));
-  const room = out.width - MARGIN - GAP.length - id.length;
+  const room = out.width - margin - GAP.length - id.length;
   const lines =
-    room >= Math.min(place.length, 30) ? [shorten(place, room) + GAP + id] : [shorten(place, out.width - MARGIN), id];
-  for (const line of lines) out.line(' '.repeat(Math.min(MARGIN, out.width - line.length)) + out.colors.dim(line));
+    room >= Math.min(place.length, 30) ? [shorten(place, room) + GAP + id] : [shorten(place, out.width - margin), id];
+  for (const line of lines) out.line(' '.repeat(Math.min(margin, out.width - line.length)) + out.colors.dim(line));
 }
 
 /** For each request: what it was, what it changed, and where to find it. */
@@ -83,7 +82,7 @@ export function writeSteps(out: Terminal, steps: readonly Step[], style: StepSty
     const request = `${GAP}${time.padStart(TIME_WIDTH)}${GAP}${clients[at]}${GAP}${verbs[at]}${GAP}`;
     const answer = answers[at] ?? '';
     const indent = request.length + answer.length + GAP.length;
-    const paint = paintOf(out, step);
+    const paint = paintOf(out, step.role);
     const paintNote = step.role === 'wrong-step' ? paint : String;
     const note = noteOf(step, out, style);
     if (!style.objects && width - indent >= Math.min(note.length, NARROWEST_NOTE)) {
@@ -93,6 +92,6 @@ export function writeSteps(out: Terminal, steps: readonly Step[], style: StepSty
       if (note) out.paragraph(note, MARGIN, '', paintNote);
     }
     for (const change of describeChanges(step)) out.paragraph(change, MARGIN, '', out.colors.cyan);
-    if (step === (style.onlyPlaceOf ?? step)) writePlace(out, step);
+    writePlace(out, step, MARGIN);
   }
 }

@@ -1,8 +1,9 @@
 import { count } from '../../text/counts.js';
 import { printable } from '../../text/escape.js';
 import { type Block, type Blocks, flatten, plainText } from '../blocks.js';
-import { describeStepLength, sparkline } from '../wording/impact-phrases.js';
+import { seriesOf, sparkline } from '../wording/impact-phrases.js';
 import { writeTable } from './columns.js';
+import { writeMoments } from './moment-rows.js';
 import { writeSteps } from './request-rows.js';
 import type { Terminal } from './terminal.js';
 
@@ -54,16 +55,16 @@ function writeBlock(out: Terminal, block: Block): void {
     case 'table': {
       const rows = block.rows.slice(0, Math.min(out.context.limit(block.most), MOST_ROWS));
       writeTable(out, block.head, rows);
+      if (block.introduction) out.paragraph(block.introduction, 2, '', colors.dim);
       writeRest(out, Math.max(block.total ?? 0, block.rows.length) - rows.length, block.noun);
       break;
     }
     case 'rate-chart':
-      out.paragraph(
-        `${sparkline(block.rate.attempts)} a bar is ${describeStepLength(block.rate)}`,
-        16,
-        '        writes  ',
-      );
-      out.paragraph(sparkline(block.rate.refused), 16, '        refused ');
+      for (const { values, caption } of seriesOf(block.impact, block.rate))
+        out.paragraph(`${sparkline(values)} ${caption}`, 10);
+      break;
+    case 'timeline':
+      writeMoments(out, block.moments);
       break;
     case 'field-chart':
     case 'sequence-diagram':

@@ -46,6 +46,9 @@ export function narrowed(incidents: NumberedIncident[], fits: (finding: Finding)
   });
 }
 
+/** In a stored report, an incident's own times may cover only its findings, and not all of its storm. */
+export const spanOf = (incident: Incident): Pick<Incident, 'start' | 'end'> => incident.impact ?? incident;
+
 export const isWhole = ({ incident, findings }: NumberedIncident) => findings.length === incident.findings.length;
 
 /** The incident's own subject counts findings that may not be shown. */

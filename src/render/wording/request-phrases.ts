@@ -13,8 +13,9 @@ export function verbOf({ verb, subresource }: Step): string {
   return subresource ? `${verb}/${subresource}` : verb;
 }
 
-/** "update status of ResourceQuota plugins/limits" */
-export function requestOf({ verb, subresource, object }: Step): string {
+/** "update status of ResourceQuota plugins/limits", or "update its status" where the object has just been `named`. */
+export function requestOf({ verb, subresource, object }: Step, named = false): string {
+  if (named) return `${verb} ${subresource ? `its ${subresource}` : 'it'}`;
   return `${verb} ${subresource ? `${subresource} of ` : ''}${describeObject(object)}`;
 }
 

@@ -35,11 +35,15 @@ const FIXES: Record<string, string | null> = {
   'write-to-terminating': DELETE_FIRST,
 };
 
+const nameOf = (write: AuditEvent) => (executorPrefix(write) ? 'Spark' : packagedName(write.client));
+
+export const allPackaged = (writes: readonly AuditEvent[]) => writes.every((write) => nameOf(write) !== undefined);
+
 /** Undefined if the rule's own fix suits, as it does when any of the writes came from other code. */
 export function packagedFix(rule: string, writes: readonly AuditEvent[]): string | undefined {
-  const names = new Set(writes.map((write) => (executorPrefix(write) ? 'Spark' : packagedName(write.client))));
   const fix = FIXES[rule];
-  if (names.has(undefined) || fix === null) return undefined;
+  if (fix === null || !allPackaged(writes)) return undefined;
+  const names = new Set(writes.map(nameOf));
   const otherwise = 'Have it try again. If this comes back, upgrade it, or send this timeline to its maintainers.';
   return `The client is ${[...names].join(' or ')}, whose code is not yours to change. ${fix ?? otherwise}`;
 }

@@ -7,6 +7,7 @@ import { type Content, element } from './element.js';
 import { linkTo } from './links.js';
 import { type Page, pageSize } from './page.js';
 import { PagedList } from './paged-list.js';
+import { momentList } from './views/moment-list.js';
 import { requestList } from './views/request-list.js';
 
 function inline(text: Inline): Content {
@@ -75,6 +76,8 @@ function viewOf(page: Page, block: Block): Content {
     }
     case 'steps':
       return requestList(page, block.steps, block.about).node;
+    case 'timeline':
+      return momentList(page, block.moments);
     case 'table':
       return tableView(page, block);
     case 'rate-chart':

@@ -2,6 +2,7 @@ import type { Finding } from '../../../../report/types.js';
 import { titled } from '../../../blocks.js';
 import { faultsTable, goneSection, pastedSection, provokedSection, runsTable } from '../../../sections/asked.js';
 import { wholeLogTables } from '../../../sections/count-tables.js';
+import { logTimeline } from '../../../sections/failure-timeline.js';
 import { coverageSection } from '../../../sections/log-limits.js';
 import { narrowed } from '../../../wording/numbered-incidents.js';
 import { type Content, element, focusOn } from '../element.js';
@@ -44,7 +45,12 @@ export function reportContent(page: Page, filter: Filter): ReportContent {
       show(page, titled(faultsTable(page, report)), titled(runsTable(page, report)), pastedSection(page, report)),
     ],
     body: [
-      shown.length > 0 && [overview(page, shown), list, views.more],
+      shown.length > 0 && [
+        overview(page, shown),
+        show(page, shown.length > 1 && logTimeline(page, report, shown)),
+        list,
+        views.more,
+      ],
       shown.length === 0 && filtered && element('p', 'card empty', 'No finding fits all of these filters.'),
       show(page, goneSection(page, report), !filtered && wholeLogTables(page, report)),
       filtered && element('p', 'lead', 'The tables of refused writes count the whole log, so a filter hides them.'),

@@ -1,8 +1,10 @@
 import type { Finding } from '../../../../report/types.js';
 import { count, digits } from '../../../../text/counts.js';
-import { isWhole, type NumberedIncident, subjectOf } from '../../../wording/numbered-incidents.js';
+import { incidentTimeline } from '../../../sections/failure-timeline.js';
+import { isWhole, type NumberedIncident, spanOf, subjectOf } from '../../../wording/numbered-incidents.js';
 import { element } from '../element.js';
 import { type Page, pageSize } from '../page.js';
+import { show } from '../page-writer.js';
 import { PagedList } from '../paged-list.js';
 import { findingView } from './finding-view.js';
 import { impactView } from './impact-view.js';
@@ -16,7 +18,7 @@ export interface IncidentView {
 
 export function incidentView(page: Page, shown: NumberedIncident): IncidentView {
   const { incident, number, findings } = shown;
-  const { start, end } = incident.impact ?? incident;
+  const { start, end } = spanOf(incident);
   const list = element('div', '');
   const views = new PagedList(list, findings, pageSize(page, FINDINGS_PER_PAGE), (finding) =>
     findingView(page, finding),
@@ -44,6 +46,7 @@ export function incidentView(page: Page, shown: NumberedIncident): IncidentView 
       element('p', 'root-cause', incident.cause),
     ),
     incident.impact && impactView(page, incident.impact, isWhole(shown)),
+    show(page, incidentTimeline(page, page.report, shown, 'none')),
     element('div', 'card', list, views.more),
   );
   return { node, open };

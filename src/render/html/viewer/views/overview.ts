@@ -1,8 +1,8 @@
 import { fromTimestamp } from '../../../../text/time.js';
 import type { Clock } from '../../../wording/clock.js';
 import { adviceOf, marksOf } from '../../../wording/finding-phrases.js';
-import { describeBriefly, isLarge } from '../../../wording/impact-phrases.js';
-import { isWhole, type NumberedIncident, subjectOf } from '../../../wording/numbered-incidents.js';
+import { describeImpact, isLarge } from '../../../wording/impact-phrases.js';
+import { isWhole, type NumberedIncident, spanOf, subjectOf } from '../../../wording/numbered-incidents.js';
 import { element } from '../element.js';
 import { linkTo } from '../links.js';
 import { type Page, pageSize } from '../page.js';
@@ -19,7 +19,7 @@ interface Period {
 /** Incidents a few seconds apart would merge on the axis of a long log. A single one is placed within the log. */
 function periodOf(shown: readonly NumberedIncident[], log: Period): Period {
   if (shown.length < 2) return log;
-  const times = shown.flatMap(({ incident }) => [incident.start, incident.end]).sort();
+  const times = shown.flatMap(({ incident }) => [spanOf(incident).start, spanOf(incident).end]).sort();
   return { start: times[0] ?? log.start, end: times.at(-1) ?? log.end };
 }
 
@@ -27,9 +27,10 @@ function track({ incident }: NumberedIncident, period: Period, clock: Clock): HT
   const origin = fromTimestamp(period.start);
   const share = (time: string) => (100 * (fromTimestamp(time) - origin)) / (fromTimestamp(period.end) - origin || 1);
   const mark = element('span', `occurrence ${incident.severity}`);
-  mark.style.left = `${share(incident.start)}%`;
-  mark.style.width = `${share(incident.end) - share(incident.start)}%`;
-  const when = clock.span(incident.start, incident.end);
+  const { start, end } = spanOf(incident);
+  mark.style.left = `${share(start)}%`;
+  mark.style.width = `${share(end) - share(start)}%`;
+  const when = clock.span(start, end);
   return element('span', { class: 'period', role: 'img', title: when, 'aria-label': when }, mark);
 }
 
@@ -37,7 +38,7 @@ function row(page: Page, shown: NumberedIncident, period: Period): HTMLElement {
   const { incident, number, findings } = shown;
   const { impact, because } = incident;
   const [lead] = findings;
-  const size = impact && isLarge(impact) && isWhole(shown) && describeBriefly(impact, page.clock);
+  const size = impact && isLarge(impact) && isWhole(shown) && describeImpact(impact, page.clock);
   const description = element(
     'span',
     'description',
