@@ -50,7 +50,7 @@ const losses = [
         run('delete', '--wait=false').then(() => run('wait', '--for=delete', '--timeout=60s'));
       return [
         ...vanished(orders, accepted),
-        followUp(orders, /create it again from its source/, () =>
+        followUp(orders, /run the kubectl command again/, () =>
           shell.run(apply(orders)).then(() => scene.assert(orders)),
         ),
         followUp(orders, /kubectl wait --for=delete/, () => awaitsDeletion(scene, orders, deleteAndWait)),
