@@ -28,7 +28,7 @@ function looksLikeCacheLag({ last, client, history }: Episode, tries: AuditEvent
 export const staleRetry = onRefusal({
   id: 'stale-retry',
   title: 'An update was retried with the same stale resourceVersion',
-  fix: 'Read the object again inside the retry loop make the change on that copy, and send it with the resourceVersion that it came with.',
+  fix: 'Read the object again inside the retry loop, make the change on that copy, and send it with the resourceVersion that it came with.',
   advice: {
     'client-go':
       'This client is client-go: put the Get and the change inside the function that is passed to retry.RetryOnConflict.',

@@ -121,7 +121,7 @@ export function judgeFix({ causes, objectThere }: BaselineRefusal, onObject: rea
   );
   if (same.length === 0) return unproved('The client was not refused in that way on that object in this run');
   const other = same.find(({ reportedBy }) => reportedBy)?.reportedBy;
-  if (other) return unproved(`The client now fails on the same refusal in another way (${other})`);
+  if (other) return unproved(`The client still fails on the same refusal (${other})`);
   const recovered = same.flatMap(({ episode }) => {
     const write = landedWriteOf(episode);
     return write ? [{ episode, write }] : [];
