@@ -69,8 +69,8 @@ describe.each(rules.map(({ id }) => id))('%s', (id) => {
     const page = readFileSync(join(ROOT, 'docs/rules', `${id}.md`), 'utf8');
     expect(page.match(/^## .*/gm)).toEqual([
       '## What happened',
-      '## Why the server answers so',
       '## The fix',
+      '## When it is not reported',
       '## What the log cannot show',
     ]);
     expect(existsSync(join(ROOT, 'src/rules', `${id}.ts`))).toBe(true);
