@@ -1,4 +1,5 @@
 // Builds large logs with known answers: the demo fixture amid renamed, time-shifted copies of the healthy one.
+import { createHash } from 'node:crypto';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
@@ -156,12 +157,15 @@ function copier(events, template) {
   };
 }
 
+// The logs embed the demo, so a new recording of it needs new ones.
+const CACHE = fromRoot(`.cache/bench/${createHash('sha256').update(readFileSync(DEMO)).digest('hex').slice(0, 8)}`);
+
 /** Makes a file once, and keeps it for later runs. */
 export function cached(name, write) {
-  const path = fromRoot(`.cache/bench/${name}`);
+  const path = `${CACHE}/${name}`;
   if (!existsSync(path)) {
     console.error(`building ${name}`);
-    mkdirSync(fromRoot('.cache/bench'), { recursive: true });
+    mkdirSync(CACHE, { recursive: true });
     write(`${path}.part`);
     renameSync(`${path}.part`, path);
   }

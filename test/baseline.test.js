@@ -17,6 +17,7 @@ import {
   jsonLines,
   kubemortem,
   ROOT,
+  rerunOfStored,
 } from './support/logs.js';
 import {
   alreadyExists,
@@ -487,7 +488,7 @@ describe('redaction', () => {
 });
 
 describe('the command', () => {
-  const DEMO = fixtureLog('demo');
+  const DEMO = rerunOfStored();
   const STORED = join(ROOT, 'test/stored/v1/report.json');
   const stored = readFileSync(STORED, 'utf8');
 

@@ -21,10 +21,12 @@ const raw = jsonLines(events);
 const lines = raw.trimEnd().split('\n');
 const reference = await analyzeEvents(events);
 const withLine = (at, text) => `${lines.toSpliced(at, 0, text).join('\n')}\n`;
+// Before the first incident. A record that is lost during one could have been its retry.
+const QUIET = 5;
 const bystander = JSON.stringify({
   ...later(),
-  requestReceivedTimestamp: events[50].stageTimestamp,
-  stageTimestamp: events[50].stageTimestamp,
+  requestReceivedTimestamp: events[QUIET].stageTimestamp,
+  stageTimestamp: events[QUIET].stageTimestamp,
 });
 const skippedLines = ({ coverage }) => coverage.skipped.map(({ source }) => source.line);
 
@@ -41,9 +43,9 @@ describe('damage costs only what is damaged', () => {
     ['a long line of text', 'x'.repeat(40 << 20)],
     ['a record with no time', bystander.replace(/Timestamp":"/g, 'Timestamp":"?')],
   ])('%s', async (_, text) => {
-    const report = await analyzeContent(withLine(50, text));
+    const report = await analyzeContent(withLine(QUIET, text));
     expect(report.summary).toMatchObject({ records: events.length, skipped: 1 });
-    expect(skippedLines(report)).toEqual([51]);
+    expect(skippedLines(report)).toEqual([QUIET + 1]);
     expect(essence(report)).toEqual(essence(reference));
   });
 

@@ -80,7 +80,7 @@ describe.each(rules.map(({ id }) => id))('%s', (id) => {
 test.each([
   [
     'incident-plugin-quota',
-    /ResourceQuota plugins\/gke-resource-quotas, so nothing had been written/,
+    /ResourceQuota plugins\/team-limits, so nothing had been written/,
     /takes every 409 for "already exists"/,
     /Affected: .*pod/,
   ],

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { analyze, loadConfig, render } from '../src/index.ts';
-import { analyzeContent, essence, fixtureLog, ROOT } from './support/logs.js';
+import { analyzeContent, essence, fixtureLog, ROOT, rerunOfStored } from './support/logs.js';
 
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
@@ -19,7 +19,7 @@ describe.each(readdirSync(join(ROOT, 'test/stored')))('files stored with format 
   });
 
   test('the report is still a baseline', async () => {
-    const { baseline } = await analyze(fixtureLog('demo'), { baseline: stored('report.json') });
+    const { baseline } = await analyze(rerunOfStored(), { baseline: stored('report.json') });
     expect(baseline).toEqual({ new: 0, known: 8, gone: [] });
   });
 

@@ -53,6 +53,10 @@ export function fixtureEvents(name) {
         .map((line) => JSON.parse(line));
 }
 
+/** The demo as a later run of the log in test/stored, whose quota had another name. */
+export const rerunOfStored = () =>
+  fileOf(readFileSync(fixtureLog('demo'), 'utf8').replaceAll('team-limits', 'gke-resource-quotas'));
+
 export const keyOf = ({ resource, namespace, name }) => `${resource}/${namespace}/${name}`;
 export const rulesOn = ({ findings }) => findings.map(({ rule, object }) => `${rule} ${keyOf(object)}`).sort();
 export const verdicts = ({ findings }) =>

@@ -91,14 +91,14 @@ const PLUGIN_JOBS = [
 
 export const pluginQuota = {
   name: 'incident-plugin-quota',
-  about: `Five plugin Jobs start together, and each creates a Secret in the namespace plugins, which has the quota
-    gke-resource-quotas. All five get 409 Conflict. Three take it for "already exists": two read their Secret
+  about: `Five plugin Jobs start together, and each creates a Secret in the namespace plugins, where the team's
+    quota team-limits counts Secrets. All five get 409 Conflict. Three take it for "already exists": two read their Secret
     (pull-secret, metrics-token) and one patches it (webhook-tls), and each gets 404. The other two retry and succeed.
     The pod plugin-runner-0 then asks for pull-secret three times and gets 404. Tokens are bound to pods, so the log
     names them.`,
   staging: HOW_THE_RACE_WAS_MADE,
   async play(scene) {
-    await addQuota(scene, 'plugins', 'gke-resource-quotas');
+    await addQuota(scene, 'plugins', 'team-limits');
     const runner = await scene.serviceAccount('plugins:runner', AGENTS.go('runner'), { podName: 'plugin-runner-0' });
     const jobs = [];
     for (const job of PLUGIN_JOBS) {
