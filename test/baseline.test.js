@@ -422,7 +422,7 @@ describe('a fault that is gone', () => {
     const { gone } = (await against(before, after)).baseline;
     expect(gone).toMatchObject([{ status }]);
     expect(gone[0].timeline.map(({ code }) => code)).toEqual(proof);
-    if (status === 'not-met') expect(gone[0].explanation).toContain('nothing is proved');
+    if (status === 'not-met') expect(gone[0].explanation).toContain('the fix is unproven');
   });
 
   test('under a quota is judged for each object that was lost', async () => {

@@ -141,6 +141,25 @@ cases('write-fight', [
   ['a client that cleans up after itself', remade(3, () => sending({ job: 1 }), alice)],
 ]);
 
+test('a fight of three rounds, a day apart, says so', async () => {
+  const daily = times(6, (at) => {
+    const [who, spec] = at % 2 ? [alice, { size: 1 }] : [bob, { size: 5 }];
+    const time = Math.floor(at / 2) * 86_400_000 + (at % 2) * 1000;
+    return request(time, 'patch', APP, 200, { ...who, request: { spec }, response: object(at + 2, spec) });
+  });
+  const { findings } = await analyzeEvents([created({ size: 1 }), ...daily]);
+  expect(findings[0].explanation).toContain('3 rounds in 48 h, about 24 h apart');
+});
+
+test.each([
+  ['version', { agent: 'operator/1.0' }, { agent: 'operator/2.0' }, 'alice (operator/1.0) and alice (operator/2.0)'],
+  ['pod', { pod: 'old' }, { pod: 'new' }, 'alice (pod old) and alice (pod new)'],
+])('two fighters that differ only by %s are named apart', async (_, one, other, names) => {
+  const turns = times(6, (at) => (at % 2 ? [other, { size: 1 }] : [one, { size: 5 }]));
+  const { incidents } = await reportAbout([created({ size: 1 }), ...patches(turns)]);
+  expect(incidents[0].because).toContain(names);
+});
+
 const read = (at, who) => request(at, 'get', APP, 200, who);
 const theirChange = request(100, 'patch', APP, 200, {
   ...bob,

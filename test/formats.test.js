@@ -25,13 +25,19 @@ describe.each(['text', 'markdown', 'junit', 'github'])('%s', (format) => {
     ['what would settle a finding', Object.values(report.findings.find(({ settle }) => settle).settle)],
     ['the next step and what depends on the object', ['goes on as if it were there', 'Pod plugins/needs-the-secret']],
     ['who set a field, and when', [/spec\.replicas.*shop:autoscaler.*07:05:21\.000/, '(absent)']],
-    ['the size of an incident', ['1,208 writes in 6 s', '64 refused: 50 landed, 11 lost, 3 unknown', '07:05:53']],
+    [
+      'the size of an incident',
+      ['1,208 writes needed', '50 succeeded later, 11 were lost and 3 have no known outcome', '07:05:53'],
+    ],
     ['who set it off', ['86% of the writes came from load:first (600), load:second (300) and load:third (140)']],
-    ['its peak and its unnamed creates', ['412 writes in 1 s, 30 refused', 'unnamed-create']],
+    [
+      'its peak and its unnamed creates',
+      ['writes, at most 412 in 1 s', 'Conflicts, at most 30 in 1 s', 'unnamed-create'],
+    ],
     ['that one was still going', ['still going when the log stopped']],
     ['each pasted error', report.pastedErrors.flatMap(({ subject, explanation }) => [subject, explanation])],
     ['a warning', [report.warnings[0].text]],
-    ['what is gone, with its proof', ['handled', 'met-again', 'not met, so nothing is proved']],
+    ['what is gone, with its proof', ['proved fixed', 'met-again', 'not seen in this run']],
   ])('gives %s', async (_, parts) => {
     const words = await wordsOf(report, format);
     for (const part of parts) expect(words).toMatch(part);

@@ -12,13 +12,11 @@ import { fullReport, reportOfRuns } from './support/full-report.js';
 const MEBIBYTE = 1024 * 1024;
 const SECTIONS = [
   'Summary',
-  'Impact',
-  'Trigger',
-  'Timeline',
-  'Root cause',
+  'What happened in incident 1',
+  'Failure timeline',
+  'Other incidents',
   'Action items',
-  'What the log could not show',
-  'Method',
+  'Limits and method',
 ];
 const INERT = `root heading paragraph text strong emphasis inlineCode code list listItem blockquote table tableRow
   tableCell`.split(/\s+/);
@@ -56,7 +54,11 @@ function withText(report, rewrite) {
   });
 }
 
-function expectInert(markdown) {
+const FOLD_TAGS = /^<details>\n<summary>[\w ,.:']+<\/summary>$|^<\/details>$/gm;
+const outsideFolds = (markdown) => markdown.replace(/^<details>$.*?^<\/details>$/gms, '');
+
+function expectInert(withFolds) {
+  const markdown = withFolds.replace(FOLD_TAGS, '');
   const tree = parse(markdown);
   expect(nodesOf(tree).filter(({ type }) => !INERT.includes(type))).toEqual([]);
   // GitHub makes mentions, references, emoji and formulas of text that a Markdown parser leaves alone.
@@ -77,10 +79,10 @@ describe.each(fixtures)('%s', (name) => {
     expect(text).not.toContain('undefined');
     for (const { cause } of report.incidents) expect(text).toContain(cause);
     for (const note of report.coverage.notes) expect(text).toContain(note.text);
-    for (const { title, confidence, caveats, timeline } of report.findings) {
+    for (const { title, caveats, timeline } of report.findings) {
       const { auditID, source } =
         timeline.find(({ role }) => role === 'refusal') ?? timeline.find(({ role }) => role === 'wrong-step');
-      expect(rowsOf(tree)).toContainEqual(expect.arrayContaining([title, confidence]));
+      expect(text).toContain(title);
       expect(rowsOf(tree)).toContainEqual(
         expect.arrayContaining([auditID, expect.stringContaining(`:${source.line}`)]),
       );
@@ -89,43 +91,58 @@ describe.each(fixtures)('%s', (name) => {
   });
 });
 
-test('has the sections of a post-mortem, and a diagram for each incident', async () => {
-  const sections = await sectionsOf(demo);
-  expect(Object.keys(sections)).toEqual(SECTIONS);
-  expect(ofType(sections['Root cause'], 'code').map(({ lang }) => lang)).toEqual(demo.incidents.map(() => 'mermaid'));
+test('is titled by its main incident, and has the sections of a post-mortem', async () => {
+  expect(textOf(parse(await render(demo, 'markdown')).children[0])).toBe(demo.incidents[0].title);
+  expect(Object.keys(await sectionsOf(demo))).toEqual(SECTIONS);
+});
+
+test('outside its folds, explains only the main incident, names the others, and is short', async () => {
+  const visible = outsideFolds(await render(demo, 'markdown'));
+  const text = textOf(parse(visible));
+  const mentions = (part) => text.split(part).length - 1;
+  expect(demo.incidents.map(({ title }) => mentions(title))).toEqual([1, 1, 1, 1, 1]);
+  expect(demo.incidents.map(({ cause }) => mentions(cause))).toEqual([1, 0, 0, 0, 0]);
+  expect(demo.findings.flatMap(({ timeline }) => timeline).filter(({ auditID }) => mentions(auditID))).toEqual([]);
+  expect(visible.split(/\s+/).length).toBeLessThanOrEqual(900);
+});
+
+test('says nothing of the size of an incident that is one write', async () => {
+  const report = await analyze(['fixtures/port-collision']);
+  expect(report.incidents.map(({ impact }) => impact.attempts)).toContain(1);
+  expect(await render(report, 'markdown')).not.toMatch(/\b1 write\b/);
 });
 
 test('says who wrote a lost object and who asked for it', async () => {
-  const row = rowsOf((await sectionsOf(demo)).Impact).find((cells) => cells[1].includes('plugins/pull-secret'));
-  expect(row.slice(3)).toEqual(['ci:provisioner (pod install-registry-7xk2p)', 'plugins:runner (pod plugin-runner-0)']);
+  const rows = rowsOf((await sectionsOf(demo))[SECTIONS[1]]);
+  expect(rows.find(([title]) => title.includes('plugins/pull-secret')).slice(2, 4)).toEqual([
+    'ci:provisioner (pod install-registry-7xk2p)',
+    'plugins:runner (pod plugin-runner-0) asked for it and got 404.',
+  ]);
+});
+
+test('says how to verify each fix, by provoking the race where one fits', async () => {
+  const commands = ofType((await sectionsOf(demo))['Action items'], 'inlineCode').map(textOf);
+  expect(commands).toContain(
+    'kubemortem provoke --context TEST_CONTEXT --race quota-conflict --resource secrets -- YOUR_COMMAND',
+  );
+  expect(commands).toContain('kubemortem NEW_LOG --rule port-invalid');
 });
 
 test('orders the timeline, in the chosen zone', async () => {
   const report = { ...demo, settings: { ...demo.settings, timezone: 'Asia/Kolkata' } };
-  const [head, ...rows] = rowsOf((await sectionsOf(report)).Timeline);
+  const [head, ...rows] = rowsOf((await sectionsOf(report))['Failure timeline']);
   const times = rows.map(([time]) => time);
   expect(head[0]).toContain('Asia/Kolkata');
-  expect(times[0]).toBe(new Date(Date.parse(demo.summary.start) + 330 * 60_000).toISOString().slice(11, 23));
+  expect(times[0]).toBe(new Date(Date.parse(demo.incidents[0].start) + 330 * 60_000).toISOString().slice(11, 23));
   expect(times).toEqual(times.toSorted());
   expect(new Set(rows.map(([, incident]) => incident).filter(Boolean)).size).toBe(demo.incidents.length);
-});
-
-test("gives an incident's milestones, each at its time", async () => {
-  const rows = rowsOf((await sectionsOf(fullReport())).Timeline).filter(([, incident]) => incident === '2');
-  expect(rows.map(([time, , event]) => `${time} ${event.split(':')[0]}`)).toEqual([
-    '07:05:47.000 Began',
-    '07:05:48.700 First loss',
-    '07:05:49.000 Peak',
-    '07:05:51.500 Last loss',
-    '07:05:53.000 Ended',
-  ]);
 });
 
 test('names the cluster and the time span', async () => {
   const report = await analyze(['fixtures/incident-plugin-quota-gke']);
   const summary = textOf((await sectionsOf(report)).Summary);
-  expect(summary).toContain(`Cluster: ${report.coverage.clusters[0]}`);
-  expect(summary).toContain(`Time span: ${report.summary.start.slice(0, 19).replace('T', ' ')} to `);
+  expect(summary).toContain(report.coverage.clusters[0]);
+  expect(summary).toContain(`${report.summary.start.slice(0, 19).replace('T', ' ')} to `);
 });
 
 test('has no local path, and still tells files of one name apart', async () => {
@@ -148,16 +165,16 @@ test('has no local path, and still tells files of one name apart', async () => {
 
 test('dates the timeline of a log that spans days', async () => {
   const report = { ...demo, summary: { ...demo.summary, end: '2099-01-02T03:04:05.000000Z' } };
-  expect(rowsOf((await sectionsOf(report)).Timeline).at(-1)[0]).toBe('2099-01-02 03:04:05.000');
+  expect(rowsOf((await sectionsOf(report))['Failure timeline']).at(-1)[0]).toBe('2099-01-02 03:04:05.000');
 });
 
-test('gives each action once, and each command whole', async () => {
+test('gives each action once for the main incident and once for the rest, and each command whole', async () => {
   const findings = demo.findings.map((finding) => ({
     ...finding,
     advice: { now: { text: 'Check:', command: `kubectl get ${finding.id}` }, fix: 'Retry it.', forClients: [] },
   }));
   const actions = (await sectionsOf({ ...demo, findings }))['Action items'];
-  expect(textOf(actions).match(/Check:|Retry it/g)).toEqual(['Check:', 'Retry it']);
+  expect(textOf(actions).match(/Check:|Retry it/g)).toEqual(['Check:', 'Retry it', 'Check:', 'Retry it']);
   expect(ofType(actions, 'inlineCode').map(textOf).sort()).toEqual(
     findings.map(({ id }) => `kubectl get ${id}`).sort(),
   );
@@ -166,9 +183,9 @@ test('gives each action once, and each command whole', async () => {
 test('with no findings, marks what the log is blind to', async () => {
   const report = await analyze(['fixtures/incident-plugin-quota-gke-writes-only'], { namespace: ['elsewhere'] });
   const sections = await sectionsOf(report);
-  expect(Object.keys(sections)).toEqual(['Summary', 'What the log could not show', 'Method']);
+  expect(Object.keys(sections)).toEqual(['Summary', 'Limits and method']);
   expect(textOf(sections.Summary)).toContain(report.summary.verdict);
-  expect(ofType(sections['What the log could not show'], 'strong').map(textOf)).toContain('Blind spot.');
+  expect(ofType(sections['Limits and method'], 'strong').map(textOf)).toContain('Blind spot.');
 });
 
 describe('text from a log', () => {
@@ -258,7 +275,7 @@ describe('stays under 1 MiB', () => {
   async function expectCut(report) {
     const markdown = await render(report, 'markdown');
     expect(Buffer.byteLength(markdown)).toBeLessThan(MEBIBYTE);
-    expect(markdown.match(/(?<=^## ).*/gm)).toEqual(SECTIONS);
+    expect(markdown.match(/(?<=^## ).*/gm)).toEqual(expect.arrayContaining(SECTIONS.slice(-2)));
     return markdown;
   }
 
@@ -266,19 +283,25 @@ describe('stays under 1 MiB', () => {
     [50_000, 1],
     [1, 50_000],
   ])('with %i incidents of %i findings, and counts what it cut', async (incidents, size) => {
-    const impact = (await expectCut(multiplied(demo, incidents, size))).split('\n## ')[2];
-    const cut = Number(/Cut for length: ([\d,]+) more findings/.exec(impact)[1].replaceAll(',', ''));
-    expect(impact.match(/^\| \d.*(confirmed|likely)/gm).length + cut).toBe(50_000);
+    const markdown = await expectCut(multiplied(demo, incidents, size));
+    const [noun, shown] = size > 1 ? ['findings', /^\| .*\(error, /gm] : ['incidents', /^\*\*Root cause/gm];
+    const cut = new RegExp(`Cut for length: ([\\d,]+) more ${noun}`).exec(markdown)[1];
+    expect(markdown.match(shown).length + Number(cut.replaceAll(',', ''))).toBe(50_000);
   });
 
   test.each(['`', '語😀'])('with very long names of %j', async (character) => {
     const report = withText(demo, (text) => character.repeat(5000) + text);
     const crowd = Array.from({ length: 40 }, (_, at) => ({
+      user: (at % 8) + character.repeat(5000),
+      userAgent: '',
       label: (at % 8) + character.repeat(5000),
       pod: at + character.repeat(5000),
     }));
     for (const finding of report.findings) {
-      Object.assign(finding, { clients: crowd, affected: crowd.map((client) => ({ client })) });
+      Object.assign(finding, {
+        clients: crowd,
+        affected: crowd.map((client) => ({ client, firstSeen: finding.firstSeen })),
+      });
     }
     expect(await expectCut(multiplied(report, 30, 3))).toMatch(/\d characters cut/);
   });

@@ -33,10 +33,10 @@ function renamed(report, text) {
   return JSON.parse(JSON.stringify(report), (key, value) => (fields.includes(key) ? text : value));
 }
 
-test.each(fixtures)('Mermaid draws every incident of %s', async (name) => {
+test.each(fixtures)('Mermaid draws the main incident of %s', async (name) => {
   const report = await analyze([`fixtures/${name}`]);
   const diagrams = await diagramsOf(report);
-  expect(diagrams).toHaveLength(Math.min(report.incidents.length, 10));
+  expect(diagrams).toHaveLength(Math.min(report.incidents.length, 1));
   for (const diagram of diagrams) expect((await draw(diagram)).messages).toBeGreaterThanOrEqual(2);
 });
 

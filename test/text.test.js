@@ -55,7 +55,9 @@ describe('the last screen', () => {
     );
     expect(screen).toContain(report.summary.verdict);
     for (const { id } of report.incidents) expect(screen).toContain(`${id.slice(0, 6)} `);
-    expect(screen).toContain('64 refused: 50 landed, 11 lost, 3 unknown. Began at 07:05:47 and stopped at 07:05:53.');
+    expect(screen).toContain(
+      'Conflict: 50 succeeded later, 11 were lost and 3 have no known outcome. It lasted 6 s, from 07:05:47 to 07:05:53.',
+    );
     expect(screen).toContain('86% of the writes came from load:first (600), load:second (300) and load:third (140).');
   });
 

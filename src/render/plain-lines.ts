@@ -4,6 +4,7 @@ import { count } from '../text/counts.js';
 import { type Block, type Blocks, flatten, plainText } from './blocks.js';
 import { placeIn, type RenderContext } from './render-context.js';
 import { adviceLine } from './wording/finding-phrases.js';
+import { seriesOf } from './wording/impact-phrases.js';
 import { describeChanges, describeClient, requestOf, responseOf } from './wording/request-phrases.js';
 
 /** How many values of a field fit on its line. */
@@ -41,8 +42,13 @@ function linesOf(context: RenderContext, block: Block): string[] {
       return [`${block.subject}: ${block.status}. ${block.explanation}`];
     case 'steps':
       return block.steps.flatMap((step) => stepLines(context, step));
-    case 'table':
     case 'rate-chart':
+      return [
+        `Peak: ${seriesOf(block.impact, block.rate)
+          .map(({ caption }) => caption)
+          .join('; ')}.`,
+      ];
+    case 'table':
     case 'field-chart':
     case 'sequence-diagram':
     case 'timeline':

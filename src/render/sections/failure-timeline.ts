@@ -10,7 +10,7 @@ import { decisiveStep } from '../wording/finding-phrases.js';
 import type { NumberedIncident } from '../wording/numbered-incidents.js';
 import { byMoment, type Happening, happeningsOf, unrepairedIn } from './happenings.js';
 
-const MOST_INCIDENTS = 25;
+const MOST_INCIDENTS = 15;
 
 /** What is told of an incident in brief. The other stages only explain it. */
 const KEY_STAGES = new Set<Stage>([
@@ -41,7 +41,7 @@ function logEnd({ summary, runs }: Report, unrepaired: string): Entry[] {
   return unrepaired && !runs ? [{ time: summary.end, stage: 'log-ends', tell: () => text }] : [];
 }
 
-/** `places` says which of its requests are given with their place in the log. */
+/** `places` says which requests have their place in the log. With only the decisive one, the log's end is left out too. */
 export function incidentTimeline(
   { clock }: RenderContext,
   report: Report,
@@ -55,7 +55,7 @@ export function incidentTimeline(
       ? { ...happening, proof: step }
       : happening;
   });
-  const objects = unrepairedIn(one);
+  const objects = places === 'decisive' ? [] : unrepairedIn(one);
   const unrepaired = objects.length > 1 ? count(objects.length, 'object') : objects.map(describeObject).join();
   return timelineOf([...entries, ...logEnd(report, unrepaired)]);
 }
@@ -85,10 +85,11 @@ export function logTimeline(
     const told = mainInFull && at === 0 ? happenings : inBrief(happenings, one);
     return told.map((happening): Entry => (incident ? { ...happening, incident } : happening));
   });
-  const open = shown.filter((one) => unrepairedIn(one).length > 0).map(nameOf);
+  const open = all.filter((one) => unrepairedIn(one).length > 0).map(nameOf);
   const which = all.length > 1 ? `${open.length > 1 ? 'incidents' : 'incident'} ${listed(open, 10)}` : 'what was lost';
   return section('Failure timeline', [
     timelineOf([...entries.sort(byMoment), ...logEnd(report, open.length > 0 ? which : '')]),
-    shown.length < all.length && paragraph(`It leaves out ${count(all.length - shown.length, 'more incident')}.`),
+    shown.length < all.length &&
+      paragraph(`This timeline leaves out the ${count(all.length - shown.length, 'least important incident')}.`),
   ]);
 }

@@ -100,16 +100,14 @@ function repeatsOf([example, ...repeats]: [Finding, ...Finding[]], names: Names,
   const asked = `${names(askers.map(({ client }) => client))} asked for ${objectsOf(missed)}`;
   return [
     { time: step.time, stage: stageOf(step, example), answer, note, tell: () => writes },
-    ...askers
-      .slice(0, 1)
-      .map(
-        ({ firstSeen }): Happening => ({
-          time: firstSeen,
-          stage: 'affected',
-          answer: '404 NotFound',
-          tell: () => asked,
-        }),
-      ),
+    ...askers.slice(0, 1).map(
+      ({ firstSeen }): Happening => ({
+        time: firstSeen,
+        stage: 'affected',
+        answer: '404 NotFound',
+        tell: () => asked,
+      }),
+    ),
   ];
 }
 
