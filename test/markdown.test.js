@@ -180,6 +180,13 @@ test('gives each action once for the main incident and once for the rest, and ea
   );
 });
 
+test('a command that compares times is left as it must be typed', async () => {
+  const report = fullReport();
+  const { remedy } = report.coverage.gaps[0];
+  remedy.command = `gcloud logging read 'timestamp<="2026-12-25T07:06:00Z"' > audit.json`;
+  expect(ofType(parse(await render(report, 'markdown')), 'inlineCode').map(textOf)).toContain(remedy.command);
+});
+
 test('with no findings, marks what the log is blind to', async () => {
   const report = await analyze(['fixtures/incident-plugin-quota-gke-writes-only'], { namespace: ['elsewhere'] });
   const sections = await sectionsOf(report);

@@ -34,14 +34,12 @@ export function idOf({ rule, object, ordinal }: Assessment, coverage: Coverage):
   return shortHash(`${rule.id}\0${(coverage.extents.size > 1 ? objectKey : keyAnywhere)(object)}\0${ordinal}`);
 }
 
-function aftermath({ outcome, continued, lead, rule, object }: Assessment, story: Story, coverage: Coverage): string {
+function aftermath({ outcome, continued, lead, rule, object }: Assessment, coverage: Coverage): string {
   const time = describeDuration(continued);
   if (outcome === 'unknown') return '';
   if (coverage.extents.get(object.cluster)?.recording) return ` The command ended ${time} later.`;
-  if (outcome !== 'lost' || rule.headline) return ` The log goes on for ${time}.`;
-  // The sentence before may be about the client's next step.
-  const it = story.reaction === 'went-on' ? object.name : 'it';
-  return ` ${lead.creating ? `Nothing shows ${it} created` : 'It did not land'} in the ${time} of log that follow.`;
+  if (outcome !== 'lost' || rule.headline) return ` The log covers another ${time}.`;
+  return ` Nothing shows ${lead.creating ? `${object.name} created` : 'the write succeed'} in the ${time} of log that follow.`;
 }
 
 function adviceOf(assessment: Assessment, story: Story, race: Race | undefined): NonNullable<Finding['advice']> {
@@ -95,7 +93,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     object,
     incident: '',
     title: titleOf(assessment),
-    explanation: story.explanation + aftermath(assessment, story, coverage),
+    explanation: story.explanation + aftermath(assessment, coverage),
     caveats: [doubt && describeDoubt(doubt, assessment), ...(story.caveats ?? [])].filter((caveat): caveat is string =>
       Boolean(caveat),
     ),

@@ -38,7 +38,7 @@ export const applyConflict = onRefusal({
       confidence: unexplained ? 'possible' : fromSilence(episode),
       outcome: 'lost',
       restsOn: unexplained ? {} : { loop: true },
-      note: conflicts.length > 0 ? `meets field manager ${managers}` : 'the apply is refused',
+      note: conflicts.length > 0 ? `the fields belong to manager ${managers}` : 'the apply is refused',
       facts: { conflicts, managers, unexplained },
     };
   },

@@ -45,10 +45,10 @@ function onDyingObject(episode: Episode, log: Log): OfEpisode<Facts> | undefined
   return {
     confidence: doubtful ? 'possible' : step && said ? 'confirmed' : said ? fromSilence(episode) : 'likely',
     outcome: landing ? 'recovered' : 'lost',
-    note: 'meets the dying object',
+    note: 'the old object is still terminating',
     proof: [
-      ...proof(deletion, 'cause', 'accepted, but not finished'),
-      ...proof(step, 'wrong-step', 'writes to the dying object'),
+      ...proof(deletion, 'cause', 'starts a deletion, which takes time'),
+      ...proof(step, 'wrong-step', 'writes to the terminating object'),
       ...recoveryProof(episode),
     ],
     facts: { episode, deletion, step, said },
@@ -69,10 +69,10 @@ function intoDyingNamespace(episode: Episode, { namespaces, window }: Log): OfEp
   return {
     confidence: said ? fromSilence(episode) : 'possible',
     outcome: repair ? 'recovered' : 'lost',
-    note: 'meets the dying Namespace',
+    note: 'the Namespace is still terminating',
     proof: [
-      ...proof(deletion, 'cause', 'accepted, but not finished'),
-      ...proof(step, 'context', 'takes the dying Namespace for its own'),
+      ...proof(deletion, 'cause', 'starts a deletion, which takes time'),
+      ...proof(step, 'context', 'goes on with the terminating Namespace'),
       ...proof(repair, 'recovery', 'makes it at last'),
     ],
     related: related('root-cause', namespaceOf(episode.object)),

@@ -80,8 +80,8 @@ export const createTooEarly = onRefusal({
     return {
       confidence: sure ? fromSilence(episode) : 'possible',
       outcome: outcomeOf(episode),
-      note: `needs ${made.object.name}`,
-      proof: [...proof(made, 'cause', `makes ${made.object.name}`), ...recoveryProof(episode)],
+      note: `${describeObject(made.object)} is not there yet`,
+      proof: [...proof(made, 'cause', 'makes what is needed'), ...recoveryProof(episode)],
       related: related('root-cause', made.object),
       facts: { episode, made, said },
     };
@@ -97,7 +97,7 @@ export const createTooEarly = onRefusal({
     return {
       because: `${needed} was not there yet`,
       explanation:
-        `${who} got ${last.code}${times} for want of ${needed}, and ${lastTry(episode, phrases, 'did not send the write again')}. ` +
+        `${who} got ${last.code}${times} because the server did not yet know ${needed}, and ${lastTry(episode, phrases, 'did not send the write again')}. ` +
         `${shortName(made.client)} created that ${when}.${recovery(episode)}`,
       cause: `${needed} and what needed it were written at about the same time, and nothing waited for it.`,
       caveats: [

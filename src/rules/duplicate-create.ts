@@ -79,7 +79,7 @@ function suspicionOf(
   return {
     history,
     writes: [{ ...create, object: deletion.object }],
-    note: surplus.name ? 'makes one too many' : 'fails, but lands',
+    note: surplus.name ? 'makes one too many' : 'is stored despite the error',
     confidence: twin.name ? 'likely' : 'possible',
     outcome: 'recovered',
     restsOn: {},
@@ -88,9 +88,9 @@ function suspicionOf(
       ...proof(
         twin.create,
         twin.name ? 'winner' : 'cause',
-        twin.name ? `makes ${twin.name}, which stays` : 'fails, but may have landed',
+        twin.name ? `makes ${twin.name}, which stays` : 'may be stored despite the error',
       ),
-      ...proof(deletion, 'recovery', 'deletes the surplus'),
+      ...proof(deletion, 'recovery', 'deletes the duplicate'),
     ],
     related: twin.name ? [{ role: 'twin', object: { ...deletion.object, name: twin.name } }] : [],
     facts: { create, deletion, timeout, sent, unnamed: twin.name ? undefined : twin.create },

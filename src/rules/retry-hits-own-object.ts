@@ -64,7 +64,7 @@ export const retryHitsOwnObject = onRefusal({
       confidence: plain ? 'likely' : 'possible',
       outcome: 'exists',
       writes: refusals,
-      note: 'trips over its own object',
+      note: 'it made this object itself',
       proof: [
         ...proof(own, 'winner', 'creates it itself'),
         ...named.flatMap((suspect) => proof(suspect, 'cause', note)),

@@ -37,7 +37,7 @@ function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
       note: 'names an owner that is not there',
       confidence: facts.ownersShown ? 'confirmed' : 'possible',
       restsOn,
-      proof: proof(deletion, 'cause', 'collects it'),
+      proof: proof(deletion, 'cause', 'deletes it as an orphan'),
       facts,
     };
   }

@@ -27,9 +27,9 @@ export const timeoutThenExists = onRefusal({
       confidence: 'likely',
       outcome: 'exists',
       writes: streak,
-      note: 'trips over its own object',
+      note: 'it made this object itself',
       restsOn: { loop: true, nothingSince: timeout, withoutReads: 'possible' },
-      proof: proof(timeout, 'cause', 'fails, but lands'),
+      proof: proof(timeout, 'cause', 'is stored despite the error'),
       facts: { first, timeout, wasAbsent: before === 'absent' },
     };
   },

@@ -53,7 +53,7 @@ function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
   return {
     history,
     writes: wanting.map(({ event }) => event) as Writes,
-    note: 'writes to the dying object',
+    note: 'writes to the terminating object',
     confidence: manner === 'unknown' ? 'possible' : stopsOnError(last.client) ? 'confirmed' : 'likely',
     outcome: 'lost',
     restsOn: { silenceAfter: gone },
@@ -62,7 +62,10 @@ function suspicionOf(history: ObjectHistory): Suspicion<Facts> | undefined {
       path: pathOfChange(change),
       values: [{ event, field: change.to }],
     })),
-    proof: [...proof(deletion, 'cause', 'accepted, but not finished'), ...proof(gone, 'context', 'the object is gone')],
+    proof: [
+      ...proof(deletion, 'cause', 'starts a deletion, which takes time'),
+      ...proof(gone, 'context', 'the object is gone'),
+    ],
     facts: { last, gone, deletion, changed, applied: isApply(last) || manner === 'declared' },
   };
 }
@@ -82,7 +85,7 @@ export const writeToTerminating: Rule<'write-to-terminating', Facts> = {
   needs: { candidates: [{ kind: 'terminating' }] },
   find: (log) => log.histories.flatMap((history) => suspicionOf(history) ?? []),
   explain: ({ last, gone, deletion, changed, applied }, { who, what, times, check }) => ({
-    because: 'the write succeeded on a terminating object, which then went',
+    because: 'the write succeeded, and was lost with the object',
     explanation:
       `${who} ${applied ? 'applied' : 'changed'} it${times}${changed.length > 0 ? ` (${listed(changed, 2)})` : ''} and was told that this had worked, but the object was being deleted` +
       `${deletion ? `: its delete had come ${between(deletion, last)} earlier` : ''}. It was gone ${between(last, gone)} later, and nobody created it again.`,

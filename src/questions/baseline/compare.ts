@@ -136,7 +136,7 @@ function verdictOf({ gone, known, new: fresh }: BaselineComparison): string {
     found,
     handled > 0 && `${count(handled, 'fault')} of the baseline ${handled > 1 ? 'are' : 'is'} proved fixed.`,
     unproven > 0 &&
-      `${count(unproven, 'fault')} of the baseline did not recur, but ${unproven > 1 ? 'their fixes are' : 'its fix is'} unproven.`,
+      `${count(unproven, 'fault')} of the baseline ${unproven > 1 ? 'are' : 'is'} not seen in this log, but ${unproven > 1 ? 'their fixes are' : 'its fix is'} unproven.`,
   ]
     .filter(Boolean)
     .join(' ');

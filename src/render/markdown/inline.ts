@@ -17,7 +17,7 @@ const PLAIN_WORD =
 /** A word, and the sentence's punctuation around it. A bracket that opens within the word closes within it. */
 const PUNCTUATED = /^([("]*)(.+?)((?:'s)?(?:[".,;:]|\)(?<![^("]\([^)]*\)))*)$/;
 /** What would end a code span, what a lax renderer would take for a tag, and what CI runners obey anywhere in a line. */
-const ACTIVE_IN_CODE = /`|<(?! )|#(?=#(?:\[|vso|teamcity))/g;
+const ACTIVE_IN_CODE = /`|<(?![ =])|#(?=#(?:\[|vso|teamcity))/g;
 
 function clip(text: string, longest: number): string {
   if (text.length <= longest) return text;

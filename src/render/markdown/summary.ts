@@ -11,7 +11,8 @@ export function titleOfReport({ clock }: RenderContext, report: Report, main: Nu
   const { races, undecided, coverage, summary } = report;
   if (races) return main ? `Provoked on purpose: ${main.incident.title}` : 'Races provoked on purpose';
   if (main) return main.incident.title;
-  const result = undecided ? 'Undecided' : coverage.complete === false ? 'No findings in a partial log' : 'No findings';
+  const none = summary.ignored + summary.filtered > 0 ? 'No findings to show' : 'No findings';
+  const result = undecided ? 'Undecided' : coverage.complete === false ? `${none} in a partial log` : none;
   const place = [describeClusters(coverage), clock.span(summary.start, summary.end)].filter(Boolean).join(', ');
   return `${result}: ${place} ${clock.zone}`;
 }

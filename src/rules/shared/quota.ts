@@ -61,7 +61,11 @@ export function quotaOf(episode: Episode, log: Log): Quota {
 }
 
 export function quotaProof({ firstConflict, conflicts }: Quota): Proof[] {
-  return proof(firstConflict, 'cause', `${count(conflicts, 'conflict')} on the quota`);
+  return proof(
+    firstConflict,
+    'cause',
+    `the server's own update of the usage fails${conflicts > 1 ? ` ${count(conflicts, 'time')}` : ''}`,
+  );
 }
 
 export function describeQuota(episode: Episode, { object, conflicts }: Quota) {
@@ -85,5 +89,5 @@ export function describeQuota(episode: Episode, { object, conflicts }: Quota) {
 }
 
 export function quotaNote({ failure }: Episode): string {
-  return failure.quotaGone ? 'meets a quota that is gone' : 'loses the race on the quota';
+  return failure.quotaGone ? 'is charged to a quota that is gone' : 'loses the race on the quota';
 }

@@ -38,7 +38,7 @@ export function recoveryProof(episode: Episode): Proof[] {
   const landing = outcomeOf(episode) === 'recovered' ? episode.landing : undefined;
   return [
     ...proof(episode.rollback?.write, 'context', 'puts the old content back'),
-    ...proof(landing, 'recovery', episode.repair ? 'somebody else makes it' : 'lands at last'),
+    ...proof(landing, 'recovery', episode.repair ? 'somebody else makes it' : 'succeeds at last'),
   ];
 }
 
