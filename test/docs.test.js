@@ -1,29 +1,34 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { matchesGlob } from '../src/audit/patterns.ts';
-import { loadConfig } from '../src/index.ts';
+import * as library from '../src/index.ts';
 import { fileOf, kubemortem, ROOT } from './support/logs.js';
+import { blocksOf, examplesOf, expectShown, read, readersFolder, runExample } from './support/manual.js';
 
-const read = (page) => readFileSync(join(ROOT, page), 'utf8');
 const PAGES = ['README.md', 'fixtures/README.md'].concat(
   readdirSync(join(ROOT, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => join('docs', name)),
 );
-const blocksOf = (page, language) =>
-  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms'))].map(([, block]) => block);
 
-const examples = PAGES.flatMap((page) =>
-  blocksOf(page, 'console').map((block) => [/^\$ kubemortem (.*)/.exec(block)[1], block.replace(/^.*\n/, '')]),
-);
+// test/cluster/checks/provoke.js runs those that need a cluster.
+const withoutCluster = (page) => examplesOf(page).filter(({ needsCluster }) => !needsCluster);
 
-test.each(examples)('kubemortem %s prints what the docs show', (args, shown) => {
-  let rest = kubemortem(args.split(' ')).stdout;
-  for (const part of shown.split(/^…\n/m)) {
-    expect(rest).toContain(part);
-    rest = rest.slice(rest.indexOf(part) + part.length);
-  }
+describe.each(PAGES.filter((page) => withoutCluster(page).length > 0))('%s', (page) => {
+  const folder = readersFolder();
+  test.each(withoutCluster(page))('$command prints what the page shows', (example) => {
+    const { stdout, stderr } = runExample(example, folder);
+    expect(stderr).toBe('');
+    expectShown(stdout, example);
+  });
+});
+
+test('the README links to every page, and to the walk-through first', () => {
+  const listed = read('README.md').match(/(?<=^\| \[.*\]\()docs\/[a-z]+\.md/gm);
+  expect(listed[0]).toBe('docs/walkthrough.md');
+  expect(listed.sort()).toEqual(PAGES.filter((page) => dirname(page) === 'docs').sort());
 });
 
 test('every link within the project leads to a file and a heading', () => {
@@ -51,13 +56,12 @@ test('every link within the project leads to a file and a heading', () => {
 });
 
 test('every option and every rule is in the manual', () => {
-  const help = ['analyze', 'timeline', 'sql'].map((command) => kubemortem([command, '--help']).stdout).join('');
-  const undocumented = help.match(/--[a-z-]+/g).filter((flag) => !read('docs/cli.md').includes(flag));
-  expect(new Set(undocumented)).toEqual(new Set(['--help']));
-  const live = ['record', 'provoke'].map((command) => kubemortem([command, '--help']).stdout).join('');
-  expect(new Set(live.match(/--[a-z-]+/g).filter((flag) => !read('docs/provoke.md').includes(flag)))).toEqual(
-    new Set(['--help']),
-  );
+  const undocumented = (commands, page) =>
+    commands
+      .flatMap((command) => kubemortem([command, '--help']).stdout.match(/--[a-z-]+/g))
+      .filter((flag) => flag !== '--help' && !read(page).includes(flag));
+  expect(undocumented(['analyze', 'timeline', 'sql'], 'docs/cli.md')).toEqual([]);
+  expect(undocumented(['record', 'provoke'], 'docs/provoke.md')).toEqual([]);
   const rules = kubemortem(['explain']).stdout.match(/^[a-z-]+(?= {2})/gm);
   expect(read('docs/rules/README.md').match(/(?<=^\| \[)[a-z-]+/gm)).toEqual(rules);
 });
@@ -76,5 +80,12 @@ test('the package ships every page that the product names', () => {
 
 test('the example of a config file loads', async () => {
   const [example] = blocksOf('docs/configuration.md', 'yaml');
-  expect((await loadConfig(fileOf(example))).ignore).toHaveLength(2);
+  expect((await library.loadConfig(fileOf(example))).ignore).toHaveLength(2);
+});
+
+test('the manual names every export, and every input and output of the action', () => {
+  const { inputs, outputs } = parse(read('action.yml'));
+  const missing = (names, page) => Object.keys(names).filter((name) => !read(page).includes(`\`${name}`));
+  expect(missing(library, 'docs/library.md')).toEqual([]);
+  expect(missing({ ...inputs, ...outputs }, 'docs/ci.md')).toEqual([]);
 });

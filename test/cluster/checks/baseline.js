@@ -9,7 +9,7 @@ import { kubemortem } from './report.js';
 const SECRETS = ['registry', 'database', 'webhook'];
 
 /** One run of a CI job, in a namespace that the server names. The Secret called `victim` loses on the quota. */
-export async function runJob(cluster, { handling, victim }) {
+async function runJob(cluster, { handling, victim }) {
   const from = cluster.mark();
   const scene = new Scene(cluster.controlPlane);
   const created = await scene.admin.create(withMetadata(namespace(), { generateName: 'e2e-' }));

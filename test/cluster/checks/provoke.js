@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verdicts } from '../../support/logs.js';
+import { examplesOf, expectShown, readersFolder, runExample } from '../../support/manual.js';
 import { pathWith, runProxy, script, statusesOf } from '../../support/proxy.js';
 import { helmRelease } from '../clients/helm.js';
 import { apply, kubectl } from '../clients/kubectl.js';
@@ -23,8 +24,6 @@ import { startRelay } from '../clients/relay.js';
 import { ADMIN, kubeconfig } from '../control-plane/credentials.js';
 import { LOOPBACK } from '../control-plane/ports.js';
 import { Scene } from '../scene.js';
-import { runJob } from './baseline.js';
-import { kubemortem } from './report.js';
 
 const shell = (source) => ({ program: 'sh', args: ['-ec', source] });
 const scripted = (source) => ({ args: script(source) });
@@ -201,36 +200,31 @@ export function checkProvoke(clusterOf) {
     });
   }
 
-  test('an incident becomes a regression test, which the fixed client passes', async () => {
-    const { workspace, binaries } = planeOf();
-    const { logs } = await runJob(clusterOf(), { handling: 'ignore-409', victim: 'registry' });
-    await kubemortem(logs, '--out', workspace.path('incident'));
-    const ns = await newNamespace();
-    const provoked = (handling) => {
-      const { args, input } = provision(handling, [secret(ns, 'registry')]);
-      chmodSync(
-        workspace.write(
-          'provision.sh',
-          `#!/bin/sh\necho '${JSON.stringify(input)}' | ${binaries.python} ${args.join(' ')}\n`,
-        ),
-        0o700,
-      );
-      return run(
-        ['provoke', '--from', 'incident/report.json'],
-        { args: ['./provision.sh'] },
-        { cwd: workspace.folder },
-      );
-    };
-    const [buggy, fixed] = [await provoked('ignore-409'), await provoked('by-reason')];
-    expect([buggy.status, statusesOf(buggy.report), verdicts(buggy.report)]).toEqual([
-      1,
-      ['quota-conflict secrets/registry not-handled'],
-      ['conflict-abandoned likely lost'],
-    ]);
-    expect([fixed.status, statusesOf(fixed.report), verdicts(fixed.report)]).toEqual([
-      0,
-      ['quota-conflict secrets/registry handled'],
-      [],
+  test('the walk-through goes from an incident to a regression test, which the fixed client passes', async () => {
+    const [cwd, examples] = [readersFolder(), examplesOf('docs/walkthrough.md')];
+    const results = [];
+    for (const example of examples) {
+      if (!example.needsCluster) {
+        runExample(example, cwd);
+        continue;
+      }
+      // `run` gives the context of this cluster in place of the reader's.
+      const [flags, [program, ...args]] = example.command
+        .replace(/^kubemortem | --context \S+/g, '')
+        .split(' -- ')
+        .map((words) => words.split(' '));
+      const { status, stdout, stderr, report } = await run(flags, { program, args }, { cwd });
+      expectShown(stderr, example);
+      results.push([status, stdout, statusesOf(report), verdicts(report)]);
+    }
+    expect(results).toEqual([
+      [
+        1,
+        'pull-secret is there already\n',
+        ['quota-conflict secrets/pull-secret not-handled'],
+        ['conflict-misread-as-exists confirmed lost'],
+      ],
+      [0, '', ['quota-conflict secrets/pull-secret handled'], []],
     ]);
   });
 
