@@ -40,7 +40,7 @@ const literalNames = remembered(({ name }: RequestPattern) => ({
   names: name?.length && name.every((glob) => !/^!|\*/.test(glob)) ? new Set(name) : undefined,
 }));
 
-export function fitsPattern(pattern: RequestPattern, { auditID, client, code, object, end }: AuditEvent): boolean {
+function fitsPattern(pattern: RequestPattern, { auditID, client, code, object, end }: AuditEvent): boolean {
   const { auditIDPrefix = '', lowestCode = 0, from = -Infinity, to = Infinity } = pattern;
   return (
     auditID.startsWith(auditIDPrefix) &&

@@ -25,7 +25,7 @@ export interface Outcome {
   made?: string;
 }
 
-export const ANNOTATION = 'kubemortem.invalid/provoked';
+const ANNOTATION = 'kubemortem.invalid/provoked';
 
 const refuse = (status: Parameters<typeof answerWith>[0]): Outcome => ({ answer: answerWith(status), hit: true });
 const pass = async (stage: Stage): Promise<Outcome> => ({ answer: await stage.forward(), hit: false });

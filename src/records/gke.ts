@@ -19,7 +19,7 @@ export function parseResourceName(resourceName: string): { object: ObjectRef; su
   return { object: { group: group === 'core' ? '' : group, resource, namespace, name }, subresource };
 }
 
-export function verbOf(methodName: string): string {
+function verbOf(methodName: string): string {
   return methodName.slice(methodName.lastIndexOf('.') + 1);
 }
 

@@ -45,7 +45,7 @@ export function marksOf({ baseline, run, undecided }: Finding): string[] {
   return [undecided && 'undecided', baseline, run && `run ${run}`].filter((mark) => mark !== undefined);
 }
 
-export function dependentsOf({ related }: Finding): string[] {
+function dependentsOf({ related }: Finding): string[] {
   return related.filter(({ role }) => role === 'dependent').map(({ object }) => describeObject(object));
 }
 
