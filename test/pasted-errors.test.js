@@ -188,7 +188,7 @@ test("a job's output is read from a file, and none of it is shown", async () => 
   const saved = kubemortem([log, '--errors-from', fileOf(Buffer.from(`\ufeff${output}`, 'utf16le'))]);
   expect(saved).toEqual(kubemortem([log, '--error', output]));
   expect(saved).toEqual(kubemortem([log, '--errors-from', '-'], { input: output }));
-  expect(saved.stdout).toMatch(/^Of 3 errors, 1 is in a finding/);
+  expect(saved.stdout).toMatch(/^Of 3 errors, 1 is explained by a finding/);
 });
 
 test('too many errors are refused', () =>

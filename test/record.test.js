@@ -40,6 +40,13 @@ test.each([
   expect(imitate(responseStatus)).toEqual({ kind: 'Status', apiVersion: 'v1', ...responseStatus });
 });
 
+test('a finding that was provoked asks for no repair', async () => {
+  const { report } = await runProxy(QUOTA, script(`${create()}; await call('GET', '${SECRETS}/pull')`));
+  expect(report.findings.map(({ advice }) => [advice.now, advice.verify.command])).toEqual([
+    [{ text: expect.stringContaining('on purpose') }, undefined],
+  ]);
+});
+
 test("record keeps the command's output, exit code, context and namespace", async () => {
   const run = await runProxy(
     RECORD,

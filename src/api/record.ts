@@ -6,7 +6,7 @@ import { type Filters, fitsFilters } from '../findings/filters.js';
 import type { Aim, Hit } from '../live/provoker.js';
 import { evidenceOf } from '../report/evidence.js';
 import type { ReportedLog } from '../report/examined-log.js';
-import { verdictOfRun } from '../report/provoked.js';
+import { adviseOnTest, verdictOfRun } from '../report/provoked.js';
 import { RACES, raceOf } from '../report/replay.js';
 import { stepOf } from '../report/steps.js';
 import type { NotReplayed, Provoked, Race, Report } from '../report/types.js';
@@ -142,6 +142,7 @@ async function run(command: readonly string[], options: RecordOptions, plan?: Pl
       report.warnings = warnings.map((text) => ({ kind: 'recording', text: aliased(text) }));
       if (plan) report.races = [...new Set(plan.aims.map(({ race }) => race))];
       if (plan?.notReplayed?.length) report.notReplayed = plan.notReplayed;
+      adviseOnTest(report);
       qualifyVerdict(report);
       report.summary.verdict = verdictOfRun(report);
       return { report, evidence: () => evidenceOf(shown, examination) };

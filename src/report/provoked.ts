@@ -1,4 +1,4 @@
-/** The opening of a report on a command that was recorded or provoked. */
+/** The opening and the advice of a report on a command that was recorded or provoked. */
 import { count, digits } from '../text/counts.js';
 import type { Report } from './types.js';
 
@@ -20,6 +20,17 @@ function describeRaces({ provoked = [], command }: Report): string {
       ? ' A command that stops at its first failure shows one path a run: fix this one, and provoke again.'
       : '';
   return `This is a test, not an incident: kubemortem provoked ${count(provoked.length, 'race')}, and ${result}.${onePath}`;
+}
+
+/** A finding that a provoked race caused has nothing to repair, and the same command checks its fix. */
+export function adviseOnTest({ provoked = [], findings }: Report): void {
+  const hit = new Set(provoked.flatMap(({ timeline }) => timeline[0]?.auditID ?? []));
+  for (const finding of findings) {
+    if (!finding.advice || !finding.timeline.some(({ auditID }) => hit.has(auditID))) continue;
+    finding.now = 'There is no outage to end: kubemortem caused this on purpose.';
+    finding.advice.now = { text: finding.now };
+    finding.advice.verify = { text: 'Run the same provoke command with the fixed client. It must exit 0.' };
+  }
 }
 
 export function verdictOfRun(report: Report): string {

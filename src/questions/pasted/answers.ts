@@ -106,7 +106,7 @@ export function answerPasted(traced: readonly TracedError[], runs: readonly Repo
     ...answers,
   ];
   const words = {
-    finding: 'in a finding',
+    finding: 'explained by a finding',
     'no-finding': 'in the log with no finding',
     'not-in-log': limited ? 'not found in this log, which cannot rule it out' : 'not in this log',
   };

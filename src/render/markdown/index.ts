@@ -1,5 +1,4 @@
 import type { Report } from '../../report/types.js';
-import { count } from '../../text/counts.js';
 import { type Blocks, fold, paragraph, section, titled } from '../blocks.js';
 import { contextOf, list, type RenderContext } from '../render-context.js';
 import { goneSection, pastedSection, provokedSection } from '../sections/asked.js';
@@ -18,7 +17,7 @@ import { summarySection, titleOfReport } from './summary.js';
 const MOST_BYTES = 1_000_000;
 
 function limitsSection(context: RenderContext, report: Report): Blocks {
-  const { tool, settings, summary, coverage, findings } = report;
+  const { tool, settings, coverage, findings } = report;
   const used = Object.entries(CONFIDENCES).filter(([level]) => findings.some((one) => one.confidence === level));
   const remarks = (notes: Report['coverage']['notes']) => list(context, notes, 500, 'remark', coverageBullet);
   return section('Limits and method', [
@@ -35,7 +34,6 @@ function limitsSection(context: RenderContext, report: Report): Blocks {
       sourcesTable(context),
       unreadTables(context),
       refusalsTable(report),
-      summary.filtered > 0 && paragraph(`Filters left out ${count(summary.filtered, 'finding')}.`),
       ignoresTable(report),
     ]),
   ]);
@@ -66,7 +64,7 @@ export function renderMarkdown(report: Report): string {
     const context: RenderContext = {
       ...contextOf(report, report.summary),
       nameFile: (path) => files.name(path),
-      nameIncident: (id) => numbers.get(id),
+      nameIncident: (id) => (incidents.length > 1 ? numbers.get(id) : undefined),
       limit: (most) => Math.ceil(most * share),
     };
     const markdown = writeMarkdown(context, postMortem(context, report, incidents), (text) => files.within(text));
