@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { analyze } from '../src/index.ts';
 import { RULES } from '../src/rules/index.ts';
 import { FIXTURES, fixtureLog, ROOT } from './support/logs.js';
-import { beingDeleted, holding, notFound, quotaConflict, request, times } from './support/made-up.js';
+import { beingDeleted, holding, notFound, quotaConflict, request, staleVersion, times } from './support/made-up.js';
 import { conflict, kubectl, operator, POD, reportAbout, SECRET, taken, WEB } from './support/rule-cases.js';
 
 const GUARD = '(resourceVersion|precondition|finalizer)';
@@ -169,3 +169,11 @@ test.each([
     expect((await toldOf([conflict(), request(20, 'create', POD, 201, options)])).said).toMatch(said);
   },
 );
+
+test("no command prints a Secret's data", async () => {
+  const stale = times(3, (n) => request(n * 100, 'update', 'secrets/shop/token', staleVersion, { version: '7' }));
+  const { findings } = await reportAbout(stale);
+  expect(findings.map(({ advice }) => advice.now.command)).toEqual([
+    "kubectl -n shop get secret token -o go-template='{{range $key, $_ := .data}}{{println $key}}{{end}}'",
+  ]);
+});

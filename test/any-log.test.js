@@ -276,6 +276,7 @@ describe('coverage', () => {
 
   test('does not call an export of reads "only failures"', async () => {
     const reads = times(30, (n) => toGkeEntry(request(n * 2000, 'get', SECRET, 200, { user: `u${n % 2}` })));
-    expect(kinds(await analyzeEvents(reads))).toEqual(['reads-only']);
+    const report = await analyzeEvents(reads);
+    expect([kinds(report), report.undecided.reason]).toEqual([['reads-only'], 'the log has no write to judge.']);
   });
 });

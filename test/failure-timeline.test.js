@@ -7,7 +7,7 @@ import { numberedIncidents } from '../src/render/wording/numbered-incidents.ts';
 import { describeMoment } from '../src/render/wording/stages.ts';
 import { fullReport, reportOfRuns } from './support/full-report.js';
 import { analyzeEvents, FIXTURES } from './support/logs.js';
-import { holding, notFound, quotaConflict, request, times } from './support/made-up.js';
+import { holding, notFound, quotaConflict, request, staleVersion, times } from './support/made-up.js';
 import { bob, OTHER, reportAbout, taken } from './support/rule-cases.js';
 
 function ofIncident(report, at = 0) {
@@ -35,9 +35,9 @@ test('tells when contention began, what was refused, the wrong step, who was aff
   expect(linesOf(ofIncident(await reportAbout(misread)))).toEqual([
     'began: First Conflict on ResourceQuota shop/limits',
     'refusal: alice: create Secret shop/token → 409 Conflict (loses the race on the quota)',
-    'ended: Last of 2 Conflicts, 504 ms after the first',
-    'wrong-step: alice: patch Secret shop/token → 404 NotFound (patches what is not there)',
-    'affected: runner: get it → 404 NotFound (another client needs it)',
+    'ended: Last of 2 Conflicts is answered, 504 ms after the first',
+    'wrong-step: alice: patch Secret shop/token → 404 NotFound (patches what is not there, and does not create it)',
+    'affected: runner: get it → 404 NotFound (another client asks for it)',
     'log-ends: It shows no repair of Secret shop/token',
   ]);
 });
@@ -67,6 +67,16 @@ test('gives no count for a fight whose proof is cut, and claims nothing of a rep
     'cause: shop:autoscaler: patch Deployment shop/web → 200 OK, repeatedly until 07:05:24.000 (changes it)',
     'wrong-step: shop:deployer: patch it → 200 OK, repeatedly until 07:05:25.000 (puts it back)',
   ]);
+});
+
+test('shows the delete of a forced apply, and what later became of an object that was not updated', async () => {
+  const forced = await analyze('fixtures/forced-address');
+  expect(ofIncident(forced).map(({ note }) => note)).toContain('deletes the live object, to force the change');
+  const stale = times(3, (n) => request(n * 100, 'update', TOKEN, staleVersion, { version: '7' }));
+  const report = await reportAbout([...stale, request(5000, 'delete', TOKEN, 200, bob)]);
+  expect(linesOf(ofIncident(report))).toContain(
+    'context: bob: delete it → 200 OK (deletes the object, without the change)',
+  );
 });
 
 test('runs that were judged apart share no end', () => {

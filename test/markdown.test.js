@@ -14,8 +14,8 @@ const SECTIONS = [
   'Summary',
   'What happened in incident 1',
   'Failure timeline',
-  'Other incidents',
   'Action items',
+  'Other incidents',
   'Limits and method',
 ];
 const INERT = `root heading paragraph text strong emphasis inlineCode code list listItem blockquote table tableRow
@@ -121,11 +121,11 @@ test('says who wrote a lost object and who asked for it', async () => {
 });
 
 test('says how to verify each fix, by provoking the race where one fits', async () => {
-  const commands = ofType((await sectionsOf(demo))['Action items'], 'inlineCode').map(textOf);
+  const commands = ofType(parse(await render(demo, 'markdown')), 'inlineCode').map(textOf);
   expect(commands).toContain(
     'kubemortem provoke --context TEST_CONTEXT --race quota-conflict --resource secrets -- YOUR_COMMAND',
   );
-  expect(commands).toContain('kubemortem NEW_LOG --rule port-invalid');
+  expect(commands).toContain('kubemortem NEW_LOG --resource services');
 });
 
 test('orders the timeline, in the chosen zone', async () => {
@@ -173,7 +173,8 @@ test('gives each action once for the main incident and once for the rest, and ea
     ...finding,
     advice: { now: { text: 'Check:', command: `kubectl get ${finding.id}` }, fix: 'Retry it.', forClients: [] },
   }));
-  const actions = (await sectionsOf({ ...demo, findings }))['Action items'];
+  const { children } = parse(await render({ ...demo, findings }, 'markdown'));
+  const actions = { children: children.filter((node) => node.type === 'list' && node.children[0].checked === false) };
   expect(textOf(actions).match(/Check:|Retry it/g)).toEqual(['Check:', 'Retry it', 'Check:', 'Retry it']);
   expect(ofType(actions, 'inlineCode').map(textOf).sort()).toEqual(
     findings.map(({ id }) => `kubectl get ${id}`).sort(),
@@ -282,7 +283,7 @@ describe('stays under 1 MiB', () => {
   async function expectCut(report) {
     const markdown = await render(report, 'markdown');
     expect(Buffer.byteLength(markdown)).toBeLessThan(MEBIBYTE);
-    expect(markdown.match(/(?<=^## ).*/gm)).toEqual(expect.arrayContaining(SECTIONS.slice(-2)));
+    expect(markdown.match(/(?<=^## ).*/gm)).toEqual(expect.arrayContaining(['Action items', 'Limits and method']));
     return markdown;
   }
 

@@ -58,7 +58,7 @@ describe('a storm', () => {
     'has the same size in %s, which says what it counts',
     async (format) => {
       expect(unwrapped(await render(storm, format))).toMatch(
-        /54 writes needed ResourceQuota shop\/limits ?\. 13 got the quota's 409 Conflict: 12 succeeded later and 1 was lost\. It lasted 29 s/,
+        /54 writes needed ResourceQuota shop\/limits ?\. 13 got the quota's 409 Conflict: 12 succeeded later and 1 was lost\. The incident lasted 29 s/,
       );
     },
   );
@@ -70,7 +70,7 @@ describe('a storm', () => {
       expect(text).toMatch(/Peak:? 9 Conflicts in 1 s/);
       expect(text).toContain('Conflicts, at most 9 in 1 s');
       expect(text).toContain('writes, at most 30 in 1 s');
-      expect(text).toMatch(/09:00:29\.004 (\| )?Ended:? Last of 13 Conflicts, 29 s after the first/);
+      expect(text).toMatch(/09:00:29\.004 (\| )?Ended:? Last of 13 Conflicts is answered, 29 s after the first/);
     },
   );
 });

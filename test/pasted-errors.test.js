@@ -169,7 +169,7 @@ test.each([
   expect(pastedErrors[0].explanation).toMatch(/may have missed it: a stretch of time is missing\.|not searched/);
   expect(findings).toHaveLength(4);
   expect(summary.verdict).toMatch(
-    /^(The error is not found in this log.* hides none|No error of the .* nothing matched)/,
+    /^(The error is not found in this log.* not narrowed|No error of the .* nothing matched)/,
   );
 });
 
@@ -209,7 +209,7 @@ describe('a text narrows the findings only if it leads to one', () => {
   test('one error in a finding is enough', async () => {
     const { findings, summary } = await ask(`configmaps "settings" already exists\n${QUOTA}`);
     expect(findings.map(({ object }) => object.name)).toEqual(['token', 'sibling', 'login']);
-    expect(summary.verdict).not.toContain('hides no');
+    expect(summary.verdict).not.toContain('not narrowed');
   });
 
   test('an error that leads only to a warning hides no worse finding', async () => {
@@ -229,7 +229,7 @@ describe('a text narrows the findings only if it leads to one', () => {
   ])('a finding that %s leaves out is not', async (_, options) => {
     const { findings, summary } = await ask(PORT, options);
     expect(findings.map(({ object }) => object.name)).toEqual(['token', 'sibling', 'login']);
-    expect(summary.verdict).toContain('hides none');
+    expect(summary.verdict).toContain('not narrowed');
   });
 });
 

@@ -56,7 +56,7 @@ describe('the last screen', () => {
     expect(screen).toContain(report.summary.verdict);
     for (const { id } of report.incidents) expect(screen).toContain(`${id.slice(0, 6)} `);
     expect(screen).toContain(
-      'Conflict: 50 succeeded later, 11 were lost and 3 have no known outcome. It lasted 6 s, from 07:05:47 to 07:05:53.',
+      'Conflict: 50 succeeded later, 11 were lost and 3 have no known outcome. The incident lasted 6 s, from 07:05:47 to 07:05:53.',
     );
     expect(screen).toContain('86% of the writes came from load:first (600), load:second (300) and load:third (140).');
   });
@@ -138,6 +138,14 @@ describe('the width', () => {
         expect(lines.some((line) => line.length > width - 5)).toBe(true);
       }
     }
+  });
+
+  test('splits no name or line number of a table', async () => {
+    const report = await analyze('fixtures/failed-creates');
+    const text = await textOf(report, { width: 60 });
+    expect(report.failedWrites.length).toBeGreaterThan(0);
+    for (const { client, source } of report.failedWrites)
+      for (const word of [client.label, `audit.jsonl:${source.line}`]) expect(text).toContain(word);
   });
 
   test('is not changed by colour', async () => {

@@ -23,7 +23,7 @@ test.each([
   ['ten damaged records in a row', { a: cutLines((at) => at >= 50 && at < 60) }, /a lost an unknown number/],
   ['a damaged record in every fifty', { a: cutLines((at) => at % 50 === 1) }, /a lost an unknown number/],
   ['a page of an export', { a: `{"entries":${array},"nextPageToken":"x"}` }, /a is only part of an export/],
-  ['a log that ends on a refusal', { a: atOnce }, /1 warning would be an error/],
+  ['a log that ends on a refusal', { a: atOnce }, /too soon to tell whether 1 warning is an error/],
 ])('%s is undecided', (_, files, reason) => {
   const folder = folderOf(files);
   const { status, stdout } = kubemortem([folder, '-o', 'json']);

@@ -43,5 +43,5 @@ export interface Gap {
 
 /** Whether it may hide any number of records that were in the input, so that finding nothing proves nothing. */
 export function leavesUndecided({ kind, unknownLength }: Pick<Gap, 'kind' | 'unknownLength'>): boolean {
-  return kind === 'unread' || kind === 'cut-export' || kind === 'changed' || unknownLength === true;
+  return ['unread', 'cut-export', 'changed', 'reads-only'].includes(kind) || unknownLength === true;
 }

@@ -38,7 +38,7 @@ export function withReadFlags(command: Command): Command {
     .optionsGroup('Reading and showing:')
     .addOption(windowOption('how long a client must be quiet on an object for its episode to end'))
     .option('--timezone <zone>', 'IANA zone to show times in', 'UTC')
-    .option('--redact', 'replace user names, pod names, IPs and cluster names with aliases')
+    .option('--redact', "replace users, clients' pods, IPs and clusters with aliases; object names stay")
     .option('--show-values', "show the values of changed fields in place of letters, but never a Secret's")
     .option('--strict', 'parse every record, and exit 2 if any input is damaged, cut or unread')
     .addOption(choice('--date-order <order>', 'how to read a date such as 5/6/2026 in a CSV export', ['mdy', 'dmy']))

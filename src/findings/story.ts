@@ -1,7 +1,7 @@
 import { type Client, clientKey, shortName } from '../audit/client.js';
 import { distinctBy, groupsOf } from '../audit/collections.js';
 import type { AuditEvent } from '../audit/event.js';
-import { describeObject, getCommand } from '../audit/kinds.js';
+import { describeObject, getCommand, showCommand, showManagersCommand } from '../audit/kinds.js';
 import { packagedFix } from '../rules/shared/packaged.js';
 import type { Story } from '../rules/shared/rule.js';
 import { count, listed } from '../text/counts.js';
@@ -36,6 +36,8 @@ export function storyOf({ rule, lead, object, writes, reads, outcome }: Assessme
     what: describeObject(object),
     times: writes.length > clients.length ? ` ${often} in ${lasted}` : '',
     check,
+    show: showCommand(object),
+    showManagers: showManagersCommand(object),
     reads,
     whole,
   });

@@ -39,9 +39,11 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
   );
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const extents = [...coverage.extents.values()];
+  const counts = countRefusals(refusalsIn(scope, refusals));
   const totals = {
     shown,
     refusedWrites,
+    unresolved: counts.reduce((sum, { unresolved }) => sum + unresolved, 0),
     hidden: scope.filtered + scope.ignored.size,
     aboutErrors: scope.filter.narrowsToErrors,
     failedWrites,
@@ -61,7 +63,7 @@ export function buildReport(examination: Examination, scope: Scope, settings: Se
       filtered: scope.filtered,
       start: toTimestamp(Math.min(...extents.map(({ earliest }) => earliest))),
       end: toTimestamp(Math.max(...extents.map(({ latest }) => latest))),
-      refusals: countRefusals(refusalsIn(scope, refusals)),
+      refusals: counts,
     },
     incidents,
     findings,

@@ -58,7 +58,7 @@ function adviceOf(assessment: Assessment, story: Story, race: Race | undefined):
       : [],
   );
   // A program that others wrote runs in the cluster, and not as a command of the user's.
-  const verify = race && !allPackaged(writes) ? byProvoking(race, object.resource) : byNewLog(rule.id);
+  const verify = race && !allPackaged(writes) ? byProvoking(race, object.resource) : byNewLog(object.resource);
   return { now: story.now, fix: story.fix ?? rule.fix, forClients, verify };
 }
 

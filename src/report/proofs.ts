@@ -1,6 +1,6 @@
 import { clientKey } from '../audit/client.js';
 import { distinctBy, firstAfter, gathered, groupsOf } from '../audit/collections.js';
-import { type AuditEvent, byTime } from '../audit/event.js';
+import { type AuditEvent, byTime, deletedObject } from '../audit/event.js';
 import { type Assessment, lastWrite } from '../findings/assess.js';
 import { startOf } from '../history/order.js';
 import type { Proof, Suspicion } from '../rules/shared/rule.js';
@@ -40,6 +40,14 @@ function proofOfClient(suspicions: Suspicion[]): Proof[] {
   return [...writes, ...(suspicions.at(-1)?.proof ?? [])];
 }
 
+/** Whoever looks for a lost change will not find an object that was deleted since. */
+function laterDelete({ lead, rule, outcome, lastStep }: Assessment): Proof[] {
+  const gone = outcome === 'lost' && lead.creating === false && !rule.headline && lead.history.goneAfter(lastStep);
+  return gone && deletedObject(gone)
+    ? [{ event: gone, role: 'context', note: 'deletes the object, without the change' }]
+    : [];
+}
+
 /** The smallest set of requests that a person can check by hand. */
 export function proofOf(assessment: Assessment, affected: AuditEvent[][]): Proof[] {
   const { lead, suspicions } = assessment;
@@ -47,7 +55,7 @@ export function proofOf(assessment: Assessment, affected: AuditEvent[][]): Proof
   const clients = [...byClient.filter((own) => own.includes(lead)), ...byClient.filter((own) => !own.includes(lead))];
   const asked = affected
     .slice(0, MOST_AFFECTED)
-    .flatMap(([event]): Proof[] => (event ? [{ event, role: 'affected', note: 'another client needs it' }] : []));
-  const proofs = [...clients.slice(0, MOST_CLIENTS).flatMap(proofOfClient), ...asked];
+    .flatMap(([event]): Proof[] => (event ? [{ event, role: 'affected', note: 'another client asks for it' }] : []));
+  const proofs = [...clients.slice(0, MOST_CLIENTS).flatMap(proofOfClient), ...asked, ...laterDelete(assessment)];
   return distinctBy(proofs, ({ event }) => event).sort((a, b) => byTime(a.event, b.event));
 }

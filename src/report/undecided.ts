@@ -6,6 +6,7 @@ import type { CoverageGap, Report, Undecided } from './types.js';
 
 const WHAT_HAPPENED: Partial<Record<CoverageGap['kind'], string>> = {
   unread: 'was not read',
+  'reads-only': 'has no write to judge',
   'cut-export': 'is only part of an export',
   changed: 'changed while it was read',
 };
@@ -20,9 +21,9 @@ export function undecidedIn({ findings, coverage }: Report): Undecided | undefin
   if (!remedy) return undefined;
   const ofFiles = gaps.map(
     ({ kind, source }) =>
-      `${basename(source?.file ?? '')} ${WHAT_HAPPENED[kind] ?? 'lost an unknown number of records'}`,
+      `${source ? basename(source.file) : 'the log'} ${WHAT_HAPPENED[kind] ?? 'lost an unknown number of records'}`,
   );
-  const ofFindings = `${count(open.length, 'warning')} would be ${open.length > 1 ? 'errors' : 'an error'} if the log did not end or have a gap there`;
+  const ofFindings = `the log ends or has a gap too soon to tell whether ${count(open.length, 'warning is an error', 'warnings are errors')}`;
   const reasons = [
     ...(gaps.length > 0 ? [listed([...new Set(ofFiles)])] : []),
     ...(open.length > 0 ? [ofFindings] : []),

@@ -18,6 +18,8 @@ const BLIND_SPOTS: Partial<Record<CoverageNote['id'], string>> = {
 export interface Totals {
   shown: readonly Assessment[];
   refusedWrites: number;
+  /** Refused writes that were not seen to succeed and fit no rule. */
+  unresolved: number;
   /** Findings that a filter or an ignore left out. */
   hidden: number;
   /** Whether the user asked about a pasted error, which narrows the findings as a filter does. */
@@ -46,7 +48,7 @@ export function describeFailedWrites(failedWrites: readonly FailedWrites[]): str
 
 /** The sentence or two that every report opens with. No findings in a blind log must not read as good health. */
 export function verdictOf(totals: Totals, coverage: Coverage): string {
-  const { shown, refusedWrites, hidden, aboutErrors, failedWrites } = totals;
+  const { shown, refusedWrites, unresolved, hidden, aboutErrors, failedWrites } = totals;
   const missing = Object.entries(GAP_WORDING).filter(([kind]) => coverage.gaps?.some((gap) => gap.kind === kind));
   const partial = missing.length > 0 ? `This log is partial: ${listed(missing.map(([, { brief }]) => brief))}. ` : '';
   // Most logs lack bodies, which takes nothing from a finding that was made without them.
@@ -68,5 +70,9 @@ export function verdictOf(totals: Totals, coverage: Coverage): string {
   const limit = blindSpots
     ? `, but this log ${blindSpots}, so it cannot rule ${other ? 'one' : 'them'} out`
     : partial && `, but the log cannot rule ${other ? 'one' : 'them'} out`;
-  return `${partial}${opening}${limit}.${leftOut}${other}`;
+  const open =
+    hidden === 0 && unresolved > 0 && !partial
+      ? ` ${count(unresolved, 'refused write was', 'refused writes were')} not seen to succeed, but no rule fits.`
+      : '';
+  return `${partial}${opening}${limit}.${open}${leftOut}${other}`;
 }

@@ -9,9 +9,10 @@ export function byProvoking(race: Race, resource: string): Advice {
   };
 }
 
-export function byNewLog(rule: string): Advice {
+/** Not by rule or name: the same fault can come under another rule, and names can change from run to run. */
+export function byNewLog(resource: string): Advice {
   return {
-    text: 'Once the same work has run again, its audit log must give no finding:',
-    command: `kubemortem NEW_LOG --rule ${rule}`,
+    text: 'Once the same work has run again, its audit log must give no such finding:',
+    command: `kubemortem NEW_LOG --resource ${shellWord(resource)}`,
   };
 }

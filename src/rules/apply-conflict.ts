@@ -42,7 +42,7 @@ export const applyConflict = onRefusal({
       facts: { conflicts, managers, unexplained },
     };
   },
-  explain({ conflicts, managers, unexplained }, { who, times, check }) {
+  explain({ conflicts, managers, unexplained }, { who, times, showManagers }) {
     const fields = listed([...new Set(conflicts.map(({ field }) => field))], 5) || 'some of its fields';
     return {
       because: `apply refused; fields belong to ${managers}`,
@@ -53,7 +53,7 @@ export const applyConflict = onRefusal({
       caveats: [unexplained && 'The server logged no message, so the Conflict may have another cause.'],
       now: {
         text: 'See who owns each field and what they set, before you apply again:',
-        command: `${check} -o yaml --show-managed-fields`,
+        command: showManagers,
       },
     };
   },

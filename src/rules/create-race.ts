@@ -77,7 +77,7 @@ export const createRace = onRefusal({
       facts: { episode, winner, same, unchecked, scripted, checked: checks.length > 0 },
     };
   },
-  explain({ episode, winner, same, unchecked, scripted, checked }, { who, what, times, check, reads }) {
+  explain({ episode, winner, same, unchecked, scripted, checked }, { who, what, times, check, show, reads }) {
     const { first, stopped } = episode;
     const content = {
       true: 'Both sent the same content, so nothing of it is missing.',
@@ -96,7 +96,7 @@ export const createRace = onRefusal({
       explanation:
         `${checked ? `A check-then-create race: ${who} found the object missing, then` : who} got 409 AlreadyExists${times}. ` +
         `${rival} had created it ${when}, and won. ${stopped ? 'The loser never retries a refused create, so its command failed' : retried(episode) ? 'The loser only repeated its create, which cannot succeed' : 'The loser sent nothing more'}. ${content}`,
-      cause: `Several runs set out to create ${what} at once. Only one create can succeed, and the others get 409 AlreadyExists.`,
+      cause: `Several clients set out to create ${what} within seconds of each other. Only one create can succeed, and the others get 409 AlreadyExists.`,
       caveats: [
         same === undefined && 'The log lacks their bodies, so whether the loser sent the same content is not known.',
         !stopped && 'The client may ignore AlreadyExists on purpose, or read the object from a cache.',
@@ -109,7 +109,7 @@ export const createRace = onRefusal({
       ],
       now: {
         text: adopt(first) ?? whatNow(first, same),
-        command: `${check}${isHelmRelease(first.object) ? '' : ' -o yaml'}`,
+        command: isHelmRelease(first.object) ? check : show,
       },
       fix: fixFor(first),
     };

@@ -54,13 +54,13 @@ export const existsMaskedByPort = onRefusal({
       facts: { episode, winner, raced, shown, mayBeRetry },
     };
   },
-  explain({ episode, winner, raced, shown, mayBeRetry }, { who, times, check, reads }) {
+  explain({ episode, winner, raced, shown, mayBeRetry }, { who, times, show, reads }) {
     const port = portOf(episode);
     const made = !winner
       ? 'which was already there'
       : `which ${sameClient(winner.client, episode.client) ? 'the same identity' : shortName(winner.client)} ${raced ? 'was creating at that moment' : `had created ${between(winner, episode.first)} earlier`}`;
     return {
-      because: `it holds ${port} itself; ${codeOf(episode)} means "already exists"`,
+      because: `the Service holds ${port} itself; ${codeOf(episode)} means "already exists"`,
       explanation:
         `${who} got ${codeOf(episode)} "already allocated"${times} for ${port}. The holder is this same Service, ${made}, ` +
         `so the ${codeOf(episode)} means "already exists". ` +
@@ -81,7 +81,7 @@ export const existsMaskedByPort = onRefusal({
       ],
       now: {
         text: adopt(episode.last) ?? 'The Service is there. Check that its content is the intended one:',
-        command: `${check} -o yaml`,
+        command: show,
       },
     };
   },

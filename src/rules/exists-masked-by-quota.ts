@@ -40,7 +40,7 @@ export const existsMaskedByQuota = onRefusal({
       facts: { episode, winner, duplicates: duplicatesCharged(first, log) },
     };
   },
-  explain: ({ episode, winner, duplicates }, { who, times, check, reads }) => ({
+  explain: ({ episode, winner, duplicates }, { who, times, show, reads }) => ({
     because: 'a full quota answered 403 in place of "already exists"',
     explanation:
       `${who} got 403 "exceeded quota"${times} for an object that ${winner ? `${shortName(winner.client)} had created` : 'was already there'}, ` +
@@ -61,7 +61,7 @@ export const existsMaskedByQuota = onRefusal({
       text:
         adopt(episode.last) ??
         'The object is there, and needs no more quota. Check that its content is the intended one:',
-      command: `${check} -o yaml`,
+      command: show,
     },
   }),
 });

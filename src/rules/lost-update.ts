@@ -128,7 +128,7 @@ export const lostUpdate: Rule<'lost-update', Facts> = {
       if (stale.length > 0) yield suspicionOf(history, stale);
     }
   },
-  explain({ event, theirs, restored, sign, hasOwnEdit, doubt, paths }, { what, check }) {
+  explain({ event, theirs, restored, sign, hasOwnEdit, doubt, paths }, { what, show }) {
     const field = listed(paths, 2);
     const how = event.verb === 'create' ? 'by deleting the object and creating it again' : `with its ${event.verb}`;
     return {
@@ -150,7 +150,7 @@ export const lostUpdate: Rule<'lost-update', Facts> = {
         text: restored
           ? 'The change is back; check that nothing acted while it was gone:'
           : `If it is still wanted, make ${shortName(theirs.client)}'s change again on a fresh copy, so that what was written since stays:`,
-        command: `${check} -o yaml`,
+        command: show,
       },
       fix: fixFor(event, sign),
     };

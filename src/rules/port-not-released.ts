@@ -92,10 +92,10 @@ function releaseStory({ episode, release, shown }: OfRelease, { who, times, chec
     explanation:
       `${who} got ${codeOf(episode)} "already allocated"${times} for ${port}. ` +
       (shown
-        ? `No other live Service wanted it: it had been given up ${held} earlier, by ${how} of ${describeObject(service)}, but ${keeper}.`
-        : `This Service had been deleted ${held} earlier, and ${keeper}.`) +
+        ? `No other live Service wanted it: it had been given up ${held} before ${times ? 'the last try' : 'that'}, by ${how} of ${describeObject(service)}, but ${keeper}.`
+        : `This Service had been deleted ${held} before ${times ? 'the last try' : 'that'}, and ${keeper}.`) +
       `${freed}${recovery(episode)}`,
-    cause: `${describeObject(service)} was ${givenUp.verb.startsWith('delete') ? 'deleted' : 'changed'}, and ${port} was asked for ${held} later, when ${keeper}.`,
+    cause: `${describeObject(service)} was ${givenUp.verb.startsWith('delete') ? 'deleted' : 'changed'}, and ${port} was still refused ${held} later, when ${keeper}.`,
     caveats: [
       !shown && 'No Service body shows which port the deleted Service had, so another Service may hold this one.',
       confidence === 'likely' &&
@@ -108,7 +108,7 @@ function releaseStory({ episode, release, shown }: OfRelease, { who, times, chec
       outcomeOf(episode) === 'recovered'
         ? lateWrite(check)
         : {
-            text: `Once the port is free (a leaked one takes up to nine minutes), ${sendAgain(episode.last)}, then check:`,
+            text: `${finalizerRemoved ? 'The finalizer has gone, so' : 'Once the port is free (a leaked one takes up to nine minutes),'} ${sendAgain(episode.last)}, then check:`,
             command: check,
           },
   };
@@ -148,7 +148,7 @@ function leakStory({ episode, leak: { made, refused } }: OfLeak, { who, times, c
       outcomeOf(episode) === 'recovered'
         ? lateWrite(check)
         : {
-            text: `Correct what the first create was refused for, wait until the server's repair loop has removed the IPAddress, and ${sendAgain(episode.last)}. See whether it is still there:`,
+            text: `Find in the client's log why the first create was refused, and correct that. Wait until the server's repair loop has removed the IPAddress, and ${sendAgain(episode.last)}. See whether it is still there:`,
             command: `kubectl get ipaddress ${shellWord(made.object.name)}`,
           },
   };

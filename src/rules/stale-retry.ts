@@ -57,7 +57,7 @@ export const staleRetry = onRefusal({
       facts: { version, cacheLag, reread },
     };
   },
-  explain: ({ version, cacheLag, reread }, { who, times, check }) => ({
+  explain: ({ version, cacheLag, reread }, { who, times, show }) => ({
     because: `retried ${version ? 'with the same stale resourceVersion' : 'without a fresh read'}`,
     explanation:
       `${who} got 409 Conflict${times}, each time ${version ? `with resourceVersion ${version}` : 'without reading the object again'}. ` +
@@ -70,7 +70,7 @@ export const staleRetry = onRefusal({
     ],
     now: {
       text: 'Make the change again on a fresh copy, so that what was written since stays:',
-      command: `${check} -o yaml`,
+      command: show,
     },
   }),
 });

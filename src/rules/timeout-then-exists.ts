@@ -33,7 +33,7 @@ export const timeoutThenExists = onRefusal({
       facts: { first, timeout, wasAbsent: before === 'absent' },
     };
   },
-  explain: ({ first, timeout, wasAbsent }, { who, what, times, check, reads }) => ({
+  explain: ({ first, timeout, wasAbsent }, { who, what, times, show, reads }) => ({
     because: `its create was answered ${timeout.code} but landed, and each retry gets AlreadyExists`,
     explanation:
       `${who} got ${timeout.code} for its create, which landed all the same: nobody else created the object. From ${between(timeout, first)} ` +
@@ -48,7 +48,7 @@ export const timeoutThenExists = onRefusal({
       text:
         (programOf(first.client) === 'terraform' ? adopt(first) : undefined) ??
         'The object is there, and may be in use. Check that it is the one that was sent, and have the client go on with it:',
-      command: `${check} -o yaml`,
+      command: show,
     },
   }),
 });

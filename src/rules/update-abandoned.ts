@@ -70,7 +70,7 @@ function suspicionOf(episode: Episode): Suspicion<Facts> | undefined {
       values: [{ event: last, field: change.to }],
     })),
     proof: [
-      ...proof(base, 'context', 'shows the copy that the client had'),
+      ...proof(base, 'context', 'has the version that the refused write names'),
       ...proof(winner, 'winner', 'gets in first'),
       ...proof(episode.reaction.find(succeeded), 'context', 'goes on without the change'),
     ],
@@ -97,19 +97,19 @@ export const updateAbandoned: Rule<'update-abandoned', Facts> = {
     groupsOf(log.episodes.filter(isLastUpdate), ({ history }) => history)
       .flatMap((episodes) => episodes.sort((a, b) => a.last.start - b.last.start).slice(-MOST_JUDGED))
       .flatMap((episode) => suspicionOf(episode) ?? []),
-  explain: ({ last, winner, paths, stopped, ranOut }, { who, what, times, check }) => ({
-    because: ranOut ? 'it ran out of tries after 409 Conflict' : 'the change was dropped after 409 Conflict',
+  explain: ({ last, winner, paths, stopped, ranOut }, { who, what, times, show }) => ({
+    because: ranOut ? 'it ran out of tries after 409 Conflict' : 'the change was not sent again after 409 Conflict',
     explanation:
       `${who} tried to change ${listed(paths, 2)} and got 409 Conflict${times}, ` +
       `because ${shortName(winner.client)}'s ${winner.verb}${winner.subresource && ` of the ${winner.subresource}`} had come first. ` +
       `It ${ranOut ? 'read the object again between its tries, and then stopped' : `did not send the ${last.verb} again`}. No later state has the change.`,
-    cause: `${what} changed between a client's read and its write, and the client gave the write up.`,
+    cause: `${what} changed between a client's read and its write, so the server refused the write.`,
     caveats: [
       !stopped && !ranOut && 'A controller that looked again and no longer wanted the change leaves the same trace.',
     ],
     now: {
       text: 'If the change is still wanted, make it again on a fresh copy. First see what others have written since:',
-      command: `${check} -o yaml`,
+      command: show,
     },
     fix: stopped
       ? 'Run it again when it fails with a Conflict, and do not go on as if the change had been made.'

@@ -91,7 +91,7 @@ function overFields(history: ObjectHistory): Suspicion<Facts> | undefined {
   }));
   const signals = fights.map(asSignal);
   const signal = signals.includes(undefined) ? undefined : signals.includes('likely') ? 'likely' : 'possible';
-  const suspicion = fightOf(history, fights[0], ['sets one value', 'sets the other']);
+  const suspicion = fightOf(history, fights[0], [`changes ${atStake[0]?.path}`, 'changes it back']);
   return {
     ...suspicion,
     writes: writesOf(fights.flat()),
@@ -129,7 +129,7 @@ function fixOfField({ sides }: Facts, path: string | undefined): string | undefi
     : 'Leave spec.replicas out of the manifest of an object that something else scales. The first deploy without it can reset the count to 1, so look at a diff first. With client-side apply, prevent that by giving the new manifest to "kubectl apply set-last-applied".';
 }
 
-function explain(facts: Facts, { what, check }: Phrases): Story {
+function explain(facts: Facts, { what, show, showManagers }: Phrases): Story {
   const { rounds, lasted, apart, sides } = facts;
   const [one, other] = sides.map(({ names }) => listed(names)) as [string, string];
   const both =
@@ -152,7 +152,7 @@ function explain(facts: Facts, { what, check }: Phrases): Story {
       cause: `On ${what}, ${both} want different values for ${field}.`,
       now: {
         text: 'Decide whose field it is, and stop the other from writing it. See who last did:',
-        command: `${check} -o yaml --show-managed-fields`,
+        command: showManagers,
       },
       fix: fixOfField(facts, paths[0]),
     };
@@ -173,7 +173,7 @@ function explain(facts: Facts, { what, check }: Phrases): Story {
       text: collected
         ? 'See which owner is missing, in its ownerReferences:'
         : `Find out why ${one} deletes it. Its labels and annotations may show that:`,
-      command: `${check} -o yaml`,
+      command: show,
     },
     fix: collected
       ? 'Give it an owner that exists, in its own namespace and with the right UID, or none.'

@@ -81,7 +81,7 @@ function notInLog(unmatched: readonly TracedError[], logs: readonly ExaminedLog[
   return { answers, limited };
 }
 
-const NOT_NARROWED = 'Nothing in the text matches a finding to show, so it hides none.';
+const NOT_NARROWED = 'Nothing in the text matches a finding to show, so the report is not narrowed.';
 
 /** `verdict` goes before the report's own. */
 export function answerPasted(traced: readonly TracedError[], runs: readonly ReportedLog[]) {
@@ -93,7 +93,8 @@ export function answerPasted(traced: readonly TracedError[], runs: readonly Repo
     ];
     return {
       pastedErrors,
-      verdict: 'No error of the Kubernetes API is recognised in the text: nothing matched, so it hides no finding.',
+      verdict:
+        'No error of the Kubernetes API is recognised in the text: nothing matched, so the report is not narrowed.',
     };
   }
   const found = traced.filter(({ assessments }) => assessments.length > 0).map((one) => inFindings(one, runs));

@@ -21,7 +21,9 @@ function incidentAnnotation(one: NumberedIncident, context: RenderContext): Anno
     level: lead.severity,
     title: isWhole(one) ? one.incident.title : lead.title,
     lines: plainLines(context, [
-      paragraph(`${lead.title} (${[lead.rule, lead.confidence, ...marksOf(lead)].join(', ')}).`),
+      paragraph(
+        `${lead.title} (${[lead.rule, lead.confidence, ...marksOf(lead), `incident ${one.incident.id}`].join(', ')}).`,
+      ),
       paragraph(lead.explanation),
       steps(proof),
       findingNotes(context, lead, VALUES_IN_A_LINE),

@@ -54,12 +54,12 @@ function tasksFor(context: RenderContext, findings: NumberedFinding[], numbered:
   };
 }
 
-export function actionsSection(context: RenderContext, incidents: NumberedIncident[]): Blocks {
-  const main = tasksFor(context, numberedFindings(incidents.slice(0, 1)), false);
-  const others = tasksFor(context, numberedFindings(incidents.slice(1)), true);
-  return section('Action items', [
-    main.urgent,
-    main.lasting,
-    section('For the other incidents', [others.urgent, fold('Their fixes, and how to verify them', others.lasting)]),
-  ]);
+export function mainActions(context: RenderContext, main: NumberedIncident): Blocks {
+  const { urgent, lasting } = tasksFor(context, numberedFindings([main]), false);
+  return section('Action items', [urgent, lasting]);
+}
+
+export function otherActions(context: RenderContext, others: NumberedIncident[]): Blocks {
+  const { urgent, lasting } = tasksFor(context, numberedFindings(others), true);
+  return section('What to do about them', [urgent, fold('Their fixes, and how to verify them', lasting)]);
 }

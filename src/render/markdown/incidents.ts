@@ -11,6 +11,7 @@ import { impactBlocks } from '../sections/incident-size.js';
 import { decisiveStep, describeAffected, marksOf, titleOf } from '../wording/finding-phrases.js';
 import type { NumberedIncident } from '../wording/numbered-incidents.js';
 import { describeClients } from '../wording/request-phrases.js';
+import { otherActions } from './actions.js';
 
 const tagsOf = (finding: Finding) => [finding.severity, finding.confidence, ...marksOf(finding)].join(', ');
 
@@ -72,6 +73,7 @@ function proof(context: RenderContext, report: Report, one: NumberedIncident): B
       caveatsOfRepeats(context, alike),
     ]),
     findingsTable(context, findings),
+    paragraph(['Its ID, for', { code: '--incident' }, 'and in the other reports, is', { code: one.incident.id }]),
   ];
 }
 
@@ -99,8 +101,8 @@ function otherIncident(context: RenderContext, report: Report, one: NumberedInci
 }
 
 export function otherIncidentsSection(context: RenderContext, report: Report, others: NumberedIncident[]): Blocks {
-  return section(
-    'Other incidents',
+  return section('Other incidents', [
     list(context, others, 50, 'incident', (one) => otherIncident(context, report, one)),
-  );
+    otherActions(context, others),
+  ]);
 }

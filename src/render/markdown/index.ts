@@ -7,7 +7,7 @@ import { logTimeline } from '../sections/failure-timeline.js';
 import { blindSpotsOf, coverageBullet, sourcesTable, unreadTables } from '../sections/log-limits.js';
 import { CONFIDENCES } from '../wording/finding-phrases.js';
 import { type NumberedIncident, numberedFindings, numberedIncidents } from '../wording/numbered-incidents.js';
-import { actionsSection } from './actions.js';
+import { mainActions } from './actions.js';
 import { mainIncidentSection, otherIncidentsSection } from './incidents.js';
 import { PortableNames } from './local-paths.js';
 import { writeMarkdown } from './markdown-writer.js';
@@ -48,9 +48,9 @@ function postMortem(context: RenderContext, report: Report, incidents: NumberedI
     goneSection(context, report),
     main && mainIncidentSection(context, report, main),
     logTimeline(context, report, incidents, true),
+    main && mainActions(context, main),
     otherIncidentsSection(context, report, others),
     titled(failedWritesTable(context, report)),
-    actionsSection(context, incidents),
     limitsSection(context, report),
   ]);
 }

@@ -36,7 +36,8 @@ export function failedWritesOf({ failedWrites, failedCreates }: Report): FailedW
 export function failedWritesTable(context: RenderContext, report: Report) {
   return table({
     title: 'Writes that failed for other reasons',
-    introduction: 'These requests were not seen to succeed. They fit no rule, so they are not findings.',
+    introduction:
+      'These requests were not seen to succeed. They fit no rule of their own, though one may be a step in an incident.',
     head: ['Client', 'Request', 'Cause', 'Times', `When (${context.clock.zone})`, 'First at'],
     rows: failedWritesOf(report).map((row) => [
       describeClient(row.client),

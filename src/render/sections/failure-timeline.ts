@@ -60,14 +60,18 @@ export function incidentTimeline(
   return timelineOf([...entries, ...logEnd(report, unrepaired)]);
 }
 
-/** One happening of each key stage, that of the first finding where it has one. */
+/** One happening of each key stage, the first finding's where it has one, and the first refusal, which others may follow from. */
 function inBrief(happenings: Happening[], { findings: [lead] }: NumberedIncident): Happening[] {
   const isLeads = ({ step }: Happening) => Number(step !== undefined && lead.timeline.includes(step));
   const key = happenings.filter(({ stage }) => KEY_STAGES.has(stage));
-  return distinctBy(
-    key.sort((a, b) => isLeads(b) - isLeads(a)),
-    ({ stage }) => stage,
+  const told = new Set(
+    distinctBy(
+      key.toSorted((a, b) => isLeads(b) - isLeads(a)),
+      ({ stage }) => stage,
+    ),
   );
+  const first = key.find(({ stage }) => stage === 'refusal');
+  return key.filter((happening) => told.has(happening) || happening === first);
 }
 
 /** Every incident in brief, or with `mainInFull` all but the first. */
@@ -86,9 +90,12 @@ export function logTimeline(
     return told.map((happening): Entry => (incident ? { ...happening, incident } : happening));
   });
   const open = all.filter((one) => unrepairedIn(one).length > 0).map(nameOf);
-  const which = all.length > 1 ? `${open.length > 1 ? 'incidents' : 'incident'} ${listed(open, 10)}` : 'what was lost';
+  const where = all.length > 1 ? ` in ${open.length > 1 ? 'incidents' : 'incident'} ${listed(open, 10)}` : '';
   return section('Failure timeline', [
-    timelineOf([...entries.sort(byMoment), ...logEnd(report, open.length > 0 ? which : '')]),
+    timelineOf([
+      ...entries.sort(byMoment),
+      ...logEnd(report, open.length > 0 ? `what was refused and lost${where}` : ''),
+    ]),
     shown.length < all.length &&
       paragraph(`This timeline leaves out the ${count(all.length - shown.length, 'least important incident')}.`),
   ]);

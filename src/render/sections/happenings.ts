@@ -8,7 +8,7 @@ import type { Finding, Impact, ObjectRef, ReportClient, Step, StepRole } from '.
 import { count, listed } from '../../text/counts.js';
 import type { Stage } from '../blocks.js';
 import type { Clock } from '../wording/clock.js';
-import { decisiveStep } from '../wording/finding-phrases.js';
+import { decisiveStep, statusOf } from '../wording/finding-phrases.js';
 import { describeStepLength, durationOf, refusalsNoun } from '../wording/impact-phrases.js';
 import type { NumberedIncident } from '../wording/numbered-incidents.js';
 import { requestOf, responseOf } from '../wording/request-phrases.js';
@@ -52,6 +52,12 @@ const likenessOf = (step: Step) =>
     '\0',
   );
 
+/** " until 05:16:27.120", unless that would only repeat the line's own time. */
+function until(first: string, last: string, clock: Clock): string {
+  const [from, to] = [clock.dayAndTime(first), clock.dayAndTime(last)];
+  return from === to ? '' : ` until ${to}`;
+}
+
 /** One happening for each kind of request in a finding's proof, which leaves some of a long run out. */
 function requestsOf(finding: Finding, steps: readonly Step[], names: Names, clock: Clock): Happening[] {
   const kinds = groupsOf(steps, likenessOf);
@@ -61,16 +67,15 @@ function requestsOf(finding: Finding, steps: readonly Step[], names: Names, cloc
     const allRefusals = step.role === 'refusal' && refusalKinds === 1;
     const times = allRefusals ? finding.count : alike.length;
     const uncounted = !allRefusals && finding.omittedRefusals > 0;
-    const until = clock.dayAndTime(allRefusals ? finding.lastSeen : (alike.at(-1) ?? step).time);
-    const often =
-      times > 1 ? `, ${uncounted ? 'repeatedly' : times === 2 ? 'twice' : count(times, 'time')} until ${until}` : '';
+    const last = allRefusals ? finding.lastSeen : (alike.at(-1) ?? step).time;
+    const often = uncounted ? 'repeatedly' : times === 2 ? 'twice' : count(times, 'time');
     const who = names(allRefusals ? finding.clients : alike.map(({ client }) => client));
     return {
       time: step.time,
       stage: stageOf(step, finding),
       step,
       object: step.object,
-      answer: responseOf(step) + often,
+      answer: responseOf(step) + (times > 1 ? `, ${often}${until(step.time, last, clock)}` : ''),
       note: step.note,
       tell: (named) => `${who}: ${requestOf(step, named)}`,
     };
@@ -86,46 +91,38 @@ function repeatsOf([example, ...repeats]: [Finding, ...Finding[]], names: Names,
     const objects = distinctObjects(findings.map(({ object }) => object));
     return objects.length > 2 ? count(objects.length, 'other object') : listed(objects.map(describeObject));
   };
-  const last =
-    repeats
-      .map(({ lastSeen }) => lastSeen)
-      .sort()
-      .at(-1) ?? step.time;
-  const until = last > step.time ? `, until ${clock.dayAndTime(last)}` : '';
+  const ends = repeats.map(({ lastSeen }) => lastSeen).sort();
   const who = names(gathered(repeats, ({ clients }) => clients));
-  const writes = `${who}: ${step.verb} ${objectsOf(repeats)}`;
-  const [answer, note] = [responseOf(step) + until, `the same fault as for ${example.object.name}`];
+  const writes: Happening = {
+    time: step.time,
+    stage: stageOf(step, example),
+    answer: responseOf(step) + until(step.time, ends.at(-1) ?? step.time, clock),
+    note: `${statusOf(example)}: ${example.rule}`,
+    tell: () => `${who}: ${step.verb} ${objectsOf(repeats)}`,
+  };
   const missed = repeats.filter(({ affected }) => affected.length > 0);
-  const askers = gathered(missed, ({ affected }) => affected).sort((a, b) => compareText(a.firstSeen, b.firstSeen));
+  const askers = gathered(missed, ({ affected }) => affected);
+  const [first, ...later] = askers.map(({ firstSeen }) => firstSeen).sort();
+  if (!first) return [writes];
   const asked = `${names(askers.map(({ client }) => client))} asked for ${objectsOf(missed)}`;
-  return [
-    { time: step.time, stage: stageOf(step, example), answer, note, tell: () => writes },
-    ...askers.slice(0, 1).map(
-      ({ firstSeen }): Happening => ({
-        time: firstSeen,
-        stage: 'affected',
-        answer: '404 NotFound',
-        tell: () => asked,
-      }),
-    ),
-  ];
+  const answer = `404 NotFound${until(first, later.at(-1) ?? first, clock)}`;
+  return [writes, { time: first, stage: 'affected', answer, tell: () => asked }];
 }
 
-/** When a quota's storm began, peaked and ended, and whether any incident outlasted the log. Requests tell the rest. */
+/** When a quota's storm began and peaked, and when it or a fight ended. Of other incidents, the requests say that. */
 function courseOf(impact: Impact): Happening[] {
-  const { contended, start, end, rate, ongoing, refused } = impact;
+  const { contended, start, end, rate, ongoing, attempts, refused } = impact;
   const at = (time: string, stage: Stage, text: string): Happening => ({ time, stage, tell: () => text });
-  const noun = refused > 0 ? refusalsNoun(impact) : 'write';
-  const unended = ongoing ? [at(end, 'ongoing', `Last logged ${noun}; the log stops too soon to show an end`)] : [];
-  if (contended.kind !== 'quota' || refused < 2) return unended;
-  const peak = rate && `${count(Math.max(...rate.refused), noun)} in ${describeStepLength(rate)}`;
+  const [noun, requests] = refused > 0 ? [refusalsNoun(impact), refused] : ['write', attempts];
+  const storm = contended.kind === 'quota' && refused > 1;
+  const fight = refused === 0 && attempts > 2;
+  const ended = `Last of ${count(requests, noun)} is answered, ${durationOf(impact)} after the first`;
   return [
-    at(start, 'began', `First Conflict on ${contended.label}`),
-    ...(peak ? [at(rate.peak, 'peak', peak)] : []),
-    ...(ongoing
-      ? unended
-      : [at(end, 'ended', `Last of ${count(refused, noun)}, ${durationOf(impact)} after the first`)]),
-  ];
+    storm && at(start, 'began', `First Conflict on ${contended.label}`),
+    storm && rate && at(rate.peak, 'peak', `${count(Math.max(...rate.refused), noun)} in ${describeStepLength(rate)}`),
+    ongoing && at(end, 'ongoing', `Last logged ${noun}; the log stops too soon to show an end`),
+    !ongoing && (storm || fight) && at(end, 'ended', ended),
+  ].flatMap((happening) => happening || []);
 }
 
 export function happeningsOf({ incident: { impact }, findings }: NumberedIncident, clock: Clock): Happening[] {

@@ -13,7 +13,7 @@ export function impactNotes({ clock }: RenderContext, impact: Impact): Blocks {
   if (impact.attempts < 2) return false;
   return [
     note('Impact', describeImpact(impact, clock)),
-    impact.clients.length > 1 && note('Trigger', describeSenders(impact)),
+    impact.clients.length > 1 && note('Writers', describeSenders(impact)),
   ];
 }
 

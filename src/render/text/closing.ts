@@ -36,7 +36,7 @@ export function writeIncidentList(out: Terminal, incidents: NumberedIncident[], 
   const indent = length + statusWidth + 4;
   const room = out.width - indent;
   const largest = incidents
-    .flatMap(({ incident }) => (incident.impact && isLarge(incident.impact) ? [incident.impact] : []))
+    .flatMap(({ incident }) => (incident.impact?.refused && isLarge(incident.impact) ? [incident.impact] : []))
     .sort((a, b) => b.refused - a.refused || b.attempts - a.attempts)
     .slice(0, MOST_IMPACTS);
   let spare = all ? Infinity : LIST_LINES - incidents.length;

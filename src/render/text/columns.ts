@@ -13,8 +13,8 @@ const NO_BORDERS = Object.fromEntries(
     .map((part) => [part, '']),
 );
 
-/** Each column is as wide as its longest cell. Where they do not fit, words are broken only as a last resort. */
-function widthsOf(cells: string[][], room: number): number[] {
+/** Each column is as wide as its longest cell. Undefined where they cannot fit without breaking a word. */
+function widthsOf(cells: string[][], room: number): number[] | undefined {
   const longest = (partsOf: (cell: string) => string[]) =>
     (cells[0] ?? []).map((_, at) =>
       Math.min(room, Math.max(...cells.flatMap((row) => partsOf(row[at] ?? '')).map(({ length }) => length))),
@@ -23,11 +23,16 @@ function widthsOf(cells: string[][], room: number): number[] {
   const words = longest((cell) => cell.split(' '));
   for (let over = widths.reduce((sum, width) => sum + width + PADDING, -room); over > 0; over--) {
     const slack = widths.map((width, at) => width - (words[at] ?? 0));
-    const spare = Math.max(...slack) > 0 ? slack : widths;
-    const at = spare.indexOf(Math.max(...spare));
+    if (Math.max(...slack) === 0) return undefined;
+    const at = slack.indexOf(Math.max(...slack));
     widths[at] = (widths[at] ?? 0) - 1;
   }
   return widths;
+}
+
+/** A table that is too wide, as a paragraph for each row. */
+function writeStacked(out: Terminal, [head = [], ...body]: string[][]): void {
+  for (const row of body) out.paragraph(row.map((cell, at) => `${head[at]}: ${cell}`).join('; '), 4, '  - ');
 }
 
 export function writeTable(out: Terminal, head: string[], rows: TableBlock['rows']): void {
@@ -36,6 +41,10 @@ export function writeTable(out: Terminal, head: string[], rows: TableBlock['rows
   );
   const cells = [head.map(printable), ...body];
   const widths = widthsOf(cells, out.width);
+  if (!widths) {
+    writeStacked(out, cells);
+    return;
+  }
   const table = new CliTable({
     chars: NO_BORDERS,
     style: { head: [], border: [], 'padding-left': PADDING, 'padding-right': 0 },

@@ -32,7 +32,8 @@ export function writeIncident(out: Terminal, report: Report, one: NumberedIncide
   const { incident, findings } = one;
   const { impact } = incident;
   const [lead, ...others] = findings;
-  const name = [`Incident ${context.nameIncident(lead.id)}`, ...marksOf(lead)].join(', ');
+  const id = context.nameIncident(lead.id);
+  const name = [`Incident ${id}`, ...marksOf(lead)].join(', ');
   // A brief finding has no explanation, and its title names the subject.
   out.heading(`${name}: ${detail === 'brief' ? incident.because : incident.subject}`);
   if (detail === 'whole') {
@@ -47,6 +48,11 @@ export function writeIncident(out: Terminal, report: Report, one: NumberedIncide
     return;
   }
   const notes = [otherFindings(others), impact && isLarge(impact) && impactBlocks(context, impact, 'brief')];
-  if (detail === 'explained') writeFinding(out, lead, incidentTimeline(context, report, one, 'all'), notes);
-  else writeBriefFinding(out, lead, [incidentTimeline(context, report, one, 'decisive'), notes]);
+  if (detail === 'brief') {
+    writeBriefFinding(out, lead, [incidentTimeline(context, report, one, 'decisive'), notes]);
+    return;
+  }
+  writeFinding(out, lead, incidentTimeline(context, report, one, 'all'), notes);
+  const rest = `Add --incident ${id} to see what to do about the rest.`;
+  write(out, others.length > 0 && note('Note', `This advice covers only ${describeObject(lead.object)}. ${rest}`));
 }

@@ -21,7 +21,7 @@ const SCREEN = 24;
 
 function hintOf(left: number): string {
   const more = left > 0 ? `and ${digits(left)} more; narrow with --namespace or --rule. ` : '';
-  return `${more}--incident ID shows one in full, with what to do, and --all everything.`;
+  return `${more}Add --incident ID for one in full, with what to do, or --all for everything.`;
 }
 
 /** It opens with the verdict for a file or a pager, and ends on it for a terminal, which shows only the last screen. */
@@ -63,8 +63,10 @@ export function renderText(report: Report, options: RenderOptions): string {
   writeWarnings(out, report);
   const [gap] = report.coverage.gaps ?? [];
   if (scrolledAway && gap) out.labelled('Remedy', gap.remedy);
-  if (shown.length > 0) out.line();
-  writeIncidentList(out, shown, length, all);
+  if (shown.length > 0 && !single) {
+    out.line();
+    writeIncidentList(out, shown, length, all);
+  }
   if (!whole && report.findings.length > explained) {
     out.paragraph(hintOf(incidents.length - shown.length), 0, '', out.colors.dim);
   }

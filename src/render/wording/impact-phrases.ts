@@ -23,11 +23,11 @@ export const isLarge = ({ attempts, ongoing }: Impact) => attempts > FEW_WRITES 
 export const durationOf = ({ start, end }: Pick<Impact, 'start' | 'end'>) =>
   describeDuration(fromTimestamp(end) - fromTimestamp(start));
 
-/** "It lasted 6 s, from 05:47:07 to 05:47:13." */
+/** "The incident lasted 6 s, from 05:47:07 to 05:47:13." */
 function describePeriod(impact: Impact, clock: Clock): string {
   const [from, to] = [clock.moment(impact.start), clock.moment(impact.end)];
-  if (impact.ongoing) return `It began at ${from}, and was still going when the log stopped (last at ${to}).`;
-  return `It lasted ${durationOf(impact)}, ${from === to ? `at ${from}` : `from ${from} to ${to}`}.`;
+  if (impact.ongoing) return `The incident began at ${from}, and was still going when the log stopped (last at ${to}).`;
+  return `The incident lasted ${durationOf(impact)}, ${from === to ? `at ${from}` : `from ${from} to ${to}`}.`;
 }
 
 const were = (requests: number) => (requests === 1 ? 'was' : 'were');
@@ -61,7 +61,7 @@ function describeRefusals(impact: Impact): string {
   )}.`;
 }
 
-/** "1,208 writes needed ResourceQuota plugins/limits. 64 got ... It lasted ..." */
+/** "1,208 writes needed ResourceQuota plugins/limits. 64 got ... The incident lasted ..." */
 export function describeImpact(impact: Impact, clock: Clock): string {
   const { attempts, partial, contended } = impact;
   const verb = { quota: 'needed', port: 'asked for', object: 'went to' }[contended.kind];

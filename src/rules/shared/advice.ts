@@ -18,7 +18,7 @@ export function sendAgain({ client, verb }: AuditEvent): string {
     case 'kubectl':
       return `run the kubectl command again${afresh}`;
     case 'helm':
-      return 'run "helm upgrade --install"';
+      return 'deploy the release again with "helm upgrade --install"';
     case 'terraform':
       return 'apply the configuration again';
     case 'flux':
@@ -34,7 +34,7 @@ export function sendAgain({ client, verb }: AuditEvent): string {
 export function adopt(write: AuditEvent): string | undefined {
   const program = programOf(write.client);
   if (program === 'terraform') {
-    return 'Applying again would fail again, since the object is not in this state. If someone else manages it, read it as data here. Import it only if nobody does, and read the plan before applying. See whose it is:';
+    return 'This client is Terraform, and the object is not in its state, so applying again would fail again. If someone else manages it, read it as a data source. Import it only if nobody does, and read the plan before applying. See whose it is:';
   }
   if (program !== 'helm' || isHelmRelease(write.object)) return undefined;
   const move =

@@ -77,4 +77,4 @@ export function describeHolder(episode: Episode, holding: Holding | undefined) {
 
 export const CHOOSE_PORTS =
   'Leave nodePort unset so that the server picks one. If it must be fixed, take it from the low end of the range ' +
-  '(30000-30085 by default), and give each Service its own.';
+  '(30000-30085 by default), which the server assigns last, and give each Service its own.';

@@ -99,6 +99,9 @@ export interface Phrases {
   times: string;
   /** "kubectl -n plugins get secret pull-secret" */
   check: string;
+  /** The commands that print the object's content, and who owns its fields. */
+  show: string;
+  showManagers: string;
   /** Whether reads of the resource are logged. */
   reads: boolean;
   /** False where the log may lack the very request that put this right. */

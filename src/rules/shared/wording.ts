@@ -1,6 +1,7 @@
 /** Phrases and proofs that several rules share. */
-import { shortName } from '../../audit/client.js';
+import { sameClient, shortName } from '../../audit/client.js';
 import type { AuditEvent } from '../../audit/event.js';
+import { showCommand } from '../../audit/kinds.js';
 import type { ObjectRef } from '../../audit/object.js';
 import type { Episode } from '../../history/episode.js';
 import { describeDuration } from '../../text/time.js';
@@ -34,9 +35,18 @@ export function outcomeOf(episode: Episode): Outcome {
   return episode.landing ? 'recovered' : 'lost';
 }
 
+/** The delete with which a client made room for the old content, as "kubectl apply --force" does. */
+function forcedDelete({ rollback, history, client, streak, first }: Episode): AuditEvent | undefined {
+  const deletion = rollback?.write.verb === 'create' ? history.endingBefore(rollback.write) : undefined;
+  return deletion && sameClient(deletion.client, client) && deletion.start > (streak[0] ?? first).start
+    ? deletion
+    : undefined;
+}
+
 export function recoveryProof(episode: Episode): Proof[] {
   const landing = outcomeOf(episode) === 'recovered' ? episode.landing : undefined;
   return [
+    ...proof(forcedDelete(episode), 'context', 'deletes the live object, to force the change'),
     ...proof(episode.rollback?.write, 'context', 'puts the old content back'),
     ...proof(landing, 'recovery', episode.repair ? 'somebody else makes it' : 'succeeds at last'),
   ];
@@ -48,18 +58,22 @@ export function recovery(episode: Episode): string {
   const undone = !rollback
     ? ''
     : ` The ${rollback.write.verb} that succeeded next ${rollback.shown ? 'only put the old content back' : 'came in the same run, so it is taken for a rollback'}.`;
-  if (!landing || outcomeOf(episode) !== 'recovered') return undone;
+  const forced = forcedDelete(episode)
+    ? ' The client had deleted the live object first, as "apply --force" does whenever its patch is refused.'
+    : '';
+  if (!landing || outcomeOf(episode) !== 'recovered') return undone + forced;
   if (episode.repair)
     return ` It was missing for ${between(episode.streak[0] ?? first, landing)}, until ${shortName(landing.client)} created it.`;
   const how =
     landing.failure || landing.verb === 'get' ? 'It was seen to exist' : `${shortName(landing.client)} wrote it`;
-  return `${undone} ${how} ${between(first, landing)} after the first refusal.`;
+  return `${undone}${forced} ${how} ${between(first, landing)} after the first refusal.`;
 }
 
 /** The request with which a client took a missing object for existing. */
 export function misstepProof(step: AuditEvent): Proof[] {
-  const does = step.verb === 'get' ? 'reads back' : step.verb === 'patch' ? 'patches' : 'replaces';
-  return proof(step, 'wrong-step', `${does} what is not there`);
+  const does =
+    step.verb === 'get' ? 'finds it missing' : `${step.verb === 'patch' ? 'patches' : 'replaces'} what is not there`;
+  return proof(step, 'wrong-step', `${does}, and does not create it`);
 }
 
 export function describeMisstep({ verb }: AuditEvent): string {
@@ -74,6 +88,6 @@ export function rerun(episode: Episode, command: string): Advice {
     ? { text: `${capitalised(again)}, then check:`, command }
     : {
         text: `If the change is still wanted, ${again}. First see what others have written since:`,
-        command: `${command} -o yaml`,
+        command: showCommand(episode.object),
       };
 }
