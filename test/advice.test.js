@@ -177,3 +177,9 @@ test("no command prints a Secret's data", async () => {
     "kubectl -n shop get secret token -o go-template='{{range $key, $_ := .data}}{{println $key}}{{end}}'",
   ]);
 });
+
+test('advice on a cluster IP does not speak of ports', async () => {
+  const { findings, incidents } = await analyze('fixtures/forced-address');
+  expect(findings.map(({ clusterIP }) => clusterIP)).toEqual(['10.96.0.53']);
+  expect([findings[0].now, findings[0].fix, incidents[0].cause].join(' ')).not.toMatch(/port\b/i);
+});

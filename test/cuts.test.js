@@ -129,6 +129,10 @@ test.each([
     1,
   ],
 ])('a healthy log with %s exits 0', (_, change, skipped) => {
-  const { status, stdout } = kubemortem([fileOf(change(jsonLines(times(30, (n) => later(n * 1000))))), '-o', 'json']);
+  const { status, stdout } = kubemortem([
+    fileOf(change(jsonLines(times(30, (n) => laterWrite(n * 1000))))),
+    '-o',
+    'json',
+  ]);
   expect([status, JSON.parse(stdout).summary.skipped]).toEqual([0, skipped]);
 });

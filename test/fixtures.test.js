@@ -81,7 +81,7 @@ test.each([
   [
     'incident-plugin-quota',
     /ResourceQuota plugins\/team-limits, so nothing had been written/,
-    /takes every 409 for "already exists"/,
+    /treat every 409 as "already exists"/,
     /Affected: .*pod/,
   ],
   ['incident-plugin-quota-gke', /nothing had been written/, /patched it \(404\)/],
@@ -95,10 +95,10 @@ test.each([
   ['incident-operator-port', /38786 is out of range and can never work/, /AlreadyExists on its own Pod hides that/],
   [
     'incident-port-teardown',
-    /No other live Service wanted it: it had been given up [\d.]+ m?s earlier, by the deletion/,
+    /No other live Service wanted it: it had been given up [\d.]+ m?s before the last try, by the deletion/,
     /a finalizer still kept/,
   ],
-  ['incident-port-patch', /given up [\d.]+ m?s earlier, by a patch/, /the API server had not released it/],
+  ['incident-port-patch', /given up [\d.]+ m?s before the last try, by a patch/, /the API server had not released it/],
   [
     'incident-parallel-apply',
     /check-then-create race/,

@@ -145,7 +145,7 @@ describe('the width', () => {
     const text = await textOf(report, { width: 60 });
     expect(report.failedWrites.length).toBeGreaterThan(0);
     for (const { client, source } of report.failedWrites)
-      for (const word of [client.label, `audit.jsonl:${source.line}`]) expect(text).toContain(word);
+      for (const word of [client.label, `audit.jsonl.gz:${source.line}`]) expect(text).toContain(word);
   });
 
   test('is not changed by colour', async () => {

@@ -10,12 +10,13 @@ import { render } from '../render/index.js';
 /** The action takes report.json, which is last, as the sign that all are written. */
 const REPORT_FILES = [
   { name: 'report.html', format: 'html', start: /^<!doctype html>.*<title>[^<]*kubemortem/s },
-  { name: 'report.md', format: 'markdown', start: /^# .* Kubernetes audit log\r?\n/ },
+  { name: 'report.md', format: 'markdown', start: /^# .*( Kubernetes audit log\r?\n|\s+Written by kubemortem )/ },
   { name: 'junit-kubemortem.xml', format: 'junit', start: /^<\?xml .*\s+<testsuites name="kubemortem"/ },
   { name: 'report.json', format: 'json', start: /^\{\s*"schemaVersion": \d+,\s*"tool": \{\s*"name": "kubemortem"/ },
 ] as const;
 const EVIDENCE_FILE = /^evidence(-[1-9]\d*)?\.jsonl$/;
-const START_BYTES = 4096;
+/** Room for the longest title of a post-mortem. */
+const START_BYTES = 32_768;
 
 /** The names in the folder that a run may replace or remove. Some file systems ignore case, so these may not all exist. */
 export function outputNamesIn(folder: string): string[] {

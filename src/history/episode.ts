@@ -141,6 +141,13 @@ export class Episode {
     );
   }
 
+  /** The delete with which "kubectl apply --force" made room for a create, which was refused too. */
+  get forcedDelete(): AuditEvent | undefined {
+    const { history, last } = this;
+    const forced = this.rollback && isForced(last, history.requestsBy(this.client), FALLBACK);
+    return forced ? history.endingBefore(last) : undefined;
+  }
+
   /** Whether the object that a create wanted was already there. */
   get existed(): boolean {
     return this.history.existedFor(this.#write);

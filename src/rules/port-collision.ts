@@ -1,4 +1,5 @@
 import { isCreate } from '../audit/event.js';
+import { isPort } from '../audit/failure.js';
 import { onRefusal } from './shared/on-refusal.js';
 import {
   CHOOSE_PORTS,
@@ -11,6 +12,9 @@ import {
   portOf,
 } from './shared/ports.js';
 import { codeOf, fromSilence, outcomeOf, recovery, recoveryProof, related } from './shared/wording.js';
+
+const CHOOSE_ADDRESSES =
+  'Leave clusterIP unset so that the server picks one. If it must be fixed, give each Service its own.';
 
 export const portCollision = onRefusal({
   id: 'port-collision',
@@ -55,6 +59,7 @@ export const portCollision = onRefusal({
         holder.caveat,
         mayBeItself && episode.creating && 'The holder may be this same Service, created before the log began.',
       ],
+      fix: isPort(episode.failure.claim ?? '') ? undefined : CHOOSE_ADDRESSES,
       now: outcomeOf(episode) === 'recovered' ? lateWrite(check) : holder.now,
     };
   },

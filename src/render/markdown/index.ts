@@ -17,7 +17,7 @@ import { summarySection, titleOfReport } from './summary.js';
 const MOST_BYTES = 1_000_000;
 
 function limitsSection(context: RenderContext, report: Report): Blocks {
-  const { tool, settings, coverage, findings } = report;
+  const { settings, coverage, findings } = report;
   const used = Object.entries(CONFIDENCES).filter(([level]) => findings.some((one) => one.confidence === level));
   const remarks = (notes: Report['coverage']['notes']) => list(context, notes, 500, 'remark', coverageBullet);
   return section('Limits and method', [
@@ -27,7 +27,7 @@ function limitsSection(context: RenderContext, report: Report): Blocks {
     remarks(blindSpotsOf(coverage)),
     fold('What was read, and how', [
       paragraph([
-        `Read by ${tool.name} ${tool.version}, which took a client to have stopped after ${settings.windowSeconds} s of silence.`,
+        `A client is taken to have stopped after ${settings.windowSeconds} s of silence.`,
         ...used.flatMap(([level, meaning]) => ['A finding is', { strong: level }, `when ${meaning}.`]),
       ]),
       remarks(coverage.notes.filter(({ blind }) => !blind)),
@@ -42,6 +42,7 @@ function limitsSection(context: RenderContext, report: Report): Blocks {
 function postMortem(context: RenderContext, report: Report, incidents: NumberedIncident[]): Blocks {
   const [main, ...others] = incidents;
   return section(titleOfReport(context, report, main), [
+    paragraph(`Written by ${report.tool.name} ${report.tool.version}.`),
     provokedSection(context, report),
     summarySection(context, report, incidents),
     pastedSection(context, report),

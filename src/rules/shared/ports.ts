@@ -45,8 +45,9 @@ export function lateWrite(command: string): Advice {
 export function describeHolder(episode: Episode, holding: Holding | undefined) {
   const port = portOf(episode);
   const claim = episode.failure.claim ?? '';
+  const noun = isPort(claim) ? 'port' : 'cluster IP';
   const cause = (holder: string) =>
-    `The Service asks for ${port}, which ${holder} holds. A port belongs to one Service in the whole cluster.`;
+    `The Service asks for ${port}, which ${holder} holds. A ${noun} belongs to one Service in the whole cluster.`;
   if (!holding) {
     const pattern = isPort(claim) ? `:${claim}/` : claim;
     return {
@@ -57,7 +58,7 @@ export function describeHolder(episode: Episode, holding: Holding | undefined) {
         'gives the same answer for a port that it has not yet released.',
       cause: cause('something else'),
       now: {
-        text: 'Ask for another port. Its holder may be serving on this one, so free it only if its owner agrees. Find the holder:',
+        text: `Ask for another ${noun}. Its holder may be serving on this one, so free it only if its owner agrees. Find the holder:`,
         command: `kubectl get services -A${pattern && ` | grep -F '${pattern}'`}`,
       },
     };
@@ -70,7 +71,7 @@ export function describeHolder(episode: Episode, holding: Holding | undefined) {
     caveat: !taken && shown.start > episode.last.start && 'The holder is inferred from a later request on it.',
     cause: cause(name),
     now: {
-      text: `Ask for another port, and ${sendAgain(episode.last)}. ${name} may be serving on ${claim}, so free it only if its owner agrees.`,
+      text: `Ask for another ${noun}, and ${sendAgain(episode.last)}. ${name} may be serving on ${claim}, so free it only if its owner agrees.`,
     },
   };
 }

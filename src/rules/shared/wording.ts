@@ -1,5 +1,5 @@
 /** Phrases and proofs that several rules share. */
-import { sameClient, shortName } from '../../audit/client.js';
+import { shortName } from '../../audit/client.js';
 import type { AuditEvent } from '../../audit/event.js';
 import { showCommand } from '../../audit/kinds.js';
 import type { ObjectRef } from '../../audit/object.js';
@@ -35,18 +35,10 @@ export function outcomeOf(episode: Episode): Outcome {
   return episode.landing ? 'recovered' : 'lost';
 }
 
-/** The delete with which a client made room for the old content, as "kubectl apply --force" does. */
-function forcedDelete({ rollback, history, client, streak, first }: Episode): AuditEvent | undefined {
-  const deletion = rollback?.write.verb === 'create' ? history.endingBefore(rollback.write) : undefined;
-  return deletion && sameClient(deletion.client, client) && deletion.start > (streak[0] ?? first).start
-    ? deletion
-    : undefined;
-}
-
 export function recoveryProof(episode: Episode): Proof[] {
   const landing = outcomeOf(episode) === 'recovered' ? episode.landing : undefined;
   return [
-    ...proof(forcedDelete(episode), 'context', 'deletes the live object, to force the change'),
+    ...proof(episode.forcedDelete, 'context', 'deletes the live object, to force the change'),
     ...proof(episode.rollback?.write, 'context', 'puts the old content back'),
     ...proof(landing, 'recovery', episode.repair ? 'somebody else makes it' : 'succeeds at last'),
   ];
@@ -58,7 +50,7 @@ export function recovery(episode: Episode): string {
   const undone = !rollback
     ? ''
     : ` The ${rollback.write.verb} that succeeded next ${rollback.shown ? 'only put the old content back' : 'came in the same run, so it is taken for a rollback'}.`;
-  const forced = forcedDelete(episode)
+  const forced = episode.forcedDelete
     ? ' The client had deleted the live object first, as "apply --force" does whenever its patch is refused.'
     : '';
   if (!landing || outcomeOf(episode) !== 'recovered') return undone + forced;
