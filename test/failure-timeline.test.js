@@ -73,7 +73,7 @@ test('shows the delete of a forced apply, and what later became of an object tha
   const forced = await analyze('fixtures/forced-address');
   expect(ofIncident(forced).map(({ note }) => note)).toContain('deletes the live object, to force the change');
   const stale = times(3, (n) => request(n * 100, 'update', TOKEN, staleVersion, { version: '7' }));
-  const report = await reportAbout([...stale, request(5000, 'delete', TOKEN, 200, bob)]);
+  const report = await reportAbout([...stale, request(5000, 'delete', TOKEN, { status: 'Success', code: 200 }, bob)]);
   expect(linesOf(ofIncident(report))).toContain(
     'context: bob: delete it → 200 OK (deletes the object, without the change)',
   );

@@ -54,5 +54,9 @@ export function writeIncident(out: Terminal, report: Report, one: NumberedIncide
   }
   writeFinding(out, lead, incidentTimeline(context, report, one, 'all'), notes);
   const rest = `Add --incident ${id} to see what to do about the rest.`;
-  write(out, others.length > 0 && note('Note', `This advice covers only ${describeObject(lead.object)}. ${rest}`));
+  write(
+    out,
+    others.some(({ now }) => now !== lead.now) &&
+      note('Note', `This advice covers only ${describeObject(lead.object)}. ${rest}`),
+  );
 }
