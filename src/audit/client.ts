@@ -24,23 +24,47 @@ export function shortName(client: Client): string {
   return client.user.replace(/^system:serviceaccount:/, '') || '(no user)';
 }
 
-/** What can tell apart two clients of one user, the shortest first. */
-const DETAILS: ((client: Client) => string)[] = [
-  ({ pod }) => (pod ? `pod ${pod}` : ''),
-  ({ userAgent }) => userAgent.split(' ', 1).join(),
-  ({ userAgent }) => userAgent,
+type Detail = (client: Client) => string;
+
+const POD: Detail = ({ pod }) => (pod ? `pod ${pod}` : '');
+const PROGRAM: Detail = ({ userAgent }) => userAgent.split(' ', 1).join();
+const AGENT: Detail = ({ userAgent }) => userAgent;
+const POD_UID: Detail = ({ pod, podUID }) => (pod && podUID ? `UID ${podUID}` : '');
+
+/** What can tell apart the clients of one user, the shortest first. */
+const DETAILS: Detail[][] = [
+  [POD],
+  [PROGRAM],
+  [AGENT],
+  [POD, PROGRAM],
+  [POD, AGENT],
+  [POD, POD_UID],
+  [POD, POD_UID, AGENT],
 ];
+
+const describeBy = (details: Detail[], client: Client) =>
+  details
+    .map((detailOf) => detailOf(client))
+    .filter(Boolean)
+    .join(', ');
+
+/** What tells each of these clients from the others of its user, such as "pod web-1". Empty where there are none. */
+export function detailsApart(clients: readonly Client[]): Detail {
+  const chosen = new Map(
+    Array.from(groupBy(clients, shortName), ([name, same]) => {
+      const distinct = DETAILS.map((details) => new Set(same.map((client) => describeBy(details, client))).size);
+      const most = Math.max(...distinct);
+      return [name, most > 1 ? DETAILS[distinct.indexOf(most)] : undefined];
+    }),
+  );
+  return (client) => describeBy(chosen.get(shortName(client)) ?? [], client);
+}
 
 /** Names each of these clients by its user and, where others share that, by its pod or its program and version. */
 export function namesApart(clients: readonly Client[]): (client: Client) => string {
-  const details = new Map(
-    Array.from(groupBy(clients, shortName), ([name, same]) => [
-      name,
-      DETAILS.find((detailOf) => new Set(same.map(detailOf)).size > 1),
-    ]),
-  );
+  const detailOf = detailsApart(clients);
   return (client) => {
-    const detail = details.get(shortName(client))?.(client);
+    const detail = detailOf(client);
     return detail ? `${shortName(client)} (${detail})` : shortName(client);
   };
 }

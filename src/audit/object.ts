@@ -55,6 +55,10 @@ export function isService(object: ObjectRef): boolean {
   return object.resource === 'services' && object.group === '';
 }
 
+export function isSecret({ resource, group }: ObjectRef): boolean {
+  return resource === 'secrets' && group === '';
+}
+
 export function isNamespace(object: ObjectRef): boolean {
   return object.resource === 'namespaces' && object.group === '';
 }

@@ -64,7 +64,8 @@ export function findInBatch(found: Found, of: BatchKind, log: Log, showValues: b
         [...outlinesAround(suspicion, paths)].map(([event, outline]) => [withoutBodies(event, copies), outline]),
       );
       const fields = withoutBodies(shownFields(atStake, suspicion.history.object, showValues), copies);
-      found.get(rule)?.push({ ...withoutBodies(suspicion, copies), fromBodies: { fields, outlines } });
+      const fromBodies = { fields, omittedFields: atStake.length - fields.length, outlines };
+      found.get(rule)?.push({ ...withoutBodies(suspicion, copies), fromBodies });
     }
   }
 }

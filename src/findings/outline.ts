@@ -4,13 +4,13 @@
  */
 import { clientKey } from '../audit/client.js';
 import { type AuditEvent, byTime, type Content, changesState, wrote } from '../audit/event.js';
+import { isSecret } from '../audit/object.js';
 import { WORD } from '../history/items.js';
 import { metadataOf } from '../records/bodies.js';
 import { type Fields, fields, integer, isFields, list, parsed, sortedJson } from '../records/json.js';
 import { LAST_APPLIED, lastAppliedIn, OUTLINE } from '../records/kubectl.js';
 import type { Suspicion } from '../rules/shared/rule.js';
 import { letters } from '../text/letters.js';
-import { isSecret } from './values.js';
 
 /** What rules go by, and a report may show anyway. */
 const KEPT_IN_METADATA = ['name', 'generateName', 'resourceVersion', 'generation', 'deletionTimestamp', 'finalizers'];

@@ -1,40 +1,47 @@
 /** What a report may show of the values in a body. */
 
 import type { AuditEvent } from '../audit/event.js';
-import type { ObjectRef } from '../audit/object.js';
+import { isSecret, type ObjectRef } from '../audit/object.js';
 import { type Field, pathOfChange } from '../history/fields.js';
 import { revisionsOf } from '../history/revisions.js';
 import type { Suspicion } from '../rules/shared/rule.js';
-import { textStart } from '../text/cut.js';
 import { letters } from '../text/letters.js';
+import { shortenedApart } from '../text/shorten.js';
 
 const LONGEST_VALUE = 200;
 const MOST_CHANGES = 8;
 const MOST_FIELDS = 5;
 const MOST_VALUES = 40;
 
-export const isSecret = ({ resource, group }: ObjectRef) => resource === 'secrets' && group === '';
-
-/** Numbers, booleans and finalizers are shown. Any other value is a letter unless `showValues`, and a Secret's always is. */
-function valuesOf(object: ObjectRef, showValues: boolean): (field: Field | undefined) => string | null {
+/**
+ * Shows the values that one field had. Numbers, booleans and finalizers are shown. Any other value is a letter unless
+ * `showValues`, and a Secret's always is.
+ */
+function valuesOf(object: ObjectRef, showValues: boolean): (fields: (Field | undefined)[]) => (string | null)[] {
   const letterOf = letters();
-  return (field) => {
-    if (!field) return null;
-    const { path, value, json } = field;
-    if (path === 'metadata.finalizers') return textStart([value].flat().join(', '), LONGEST_VALUE);
+  const inFull = ({ path, value, json }: Field) => {
+    if (path === 'metadata.finalizers') return [value].flat().join(', ');
     if (isSecret(object)) return letterOf(json);
-    if (typeof value === 'number' || typeof value === 'boolean') return json;
-    const shown = showValues ? json : letterOf(json);
-    return shown.length > LONGEST_VALUE ? `${textStart(shown, LONGEST_VALUE)}…` : shown;
+    return showValues || typeof value === 'number' || typeof value === 'boolean' ? json : letterOf(json);
+  };
+  return (fields) => {
+    const texts = fields.map((field) => (field ? inFull(field) : null));
+    const shorten = shortenedApart(
+      texts.filter((text) => text !== null),
+      LONGEST_VALUE,
+    );
+    return texts.map((text) => text && shorten(text));
   };
 }
 
 export function shownFields(atStake: NonNullable<Suspicion['atStake']>, object: ObjectRef, showValues: boolean) {
   const show = valuesOf(object, showValues);
-  return atStake.slice(0, MOST_FIELDS).map(({ path, values }) => ({
-    path,
-    values: values.slice(0, MOST_VALUES).map(({ event, field }) => ({ event, value: show(field) })),
-  }));
+  return atStake.slice(0, MOST_FIELDS).map(({ path, values: all }) => {
+    const kept = all.slice(0, MOST_VALUES);
+    const shown = show(kept.map(({ field }) => field));
+    const values = kept.map(({ event }, at) => ({ event, value: shown[at] ?? null }));
+    return { path, values, omittedValues: all.length - kept.length };
+  });
 }
 
 export interface Changed {
@@ -52,9 +59,10 @@ export function changesOn(events: readonly AuditEvent[], showValues: boolean): M
   )) {
     if (!show || changes.length === 0) continue;
     changed.set(event, {
-      changes: changes
-        .slice(0, MOST_CHANGES)
-        .map((one) => ({ path: pathOfChange(one), from: show(one.from), to: show(one.to) })),
+      changes: changes.slice(0, MOST_CHANGES).map((one) => {
+        const [from = null, to = null] = show([one.from, one.to]);
+        return { path: pathOfChange(one), from, to };
+      }),
       ...(changes.length > MOST_CHANGES && { omittedChanges: changes.length - MOST_CHANGES }),
     });
   }

@@ -15,6 +15,8 @@ export interface TableBlock {
   introduction?: string;
   head: string[];
   rows: (Inline | number)[][];
+  /** For each row, the ID of the finding that it leads to, in a format that has links. */
+  findings?: (string | undefined)[];
   /** How many rows are usually shown. */
   most: number;
   /** What a row is called, for saying how many were left out. */
@@ -28,6 +30,8 @@ export interface AnswerBlock {
   status: string;
   /** Whether it is good news that the log proves. */
   good: boolean;
+  /** Whether it fails the run. */
+  bad?: boolean;
   subject: string;
   explanation: string;
   /** The IDs of the findings that it refers to. */

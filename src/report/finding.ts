@@ -17,12 +17,12 @@ import { describeDoubt, settlementOf } from './gaps.js';
 import { titleOf } from './outcome.js';
 import { affectedBy, proofOf } from './proofs.js';
 import { raceOf } from './replay.js';
-import { objectStates, portStates, unknownState } from './states.js';
+import { objectStatesBeside, portStates, unknownState } from './states.js';
 import { reportClient, stepOf } from './steps.js';
 import type { Finding, Race } from './types.js';
 import { byNewLog, byProvoking } from './verify.js';
 
-const MOST_STATES = 40;
+const MOST_TENURES = 40;
 const MOST_LISTED_CLIENTS = 100;
 
 export function shortHash(text: string): string {
@@ -76,7 +76,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
   const ofPort = writes.filter(({ failure }) => failure?.claim === claim);
   const tenures =
     claim && cause === 'port-taken'
-      ? log.ports.tenuresDuring(object.cluster, claim, stretch.from, stretch.to, MOST_STATES)
+      ? log.ports.tenuresDuring(object.cluster, claim, stretch.from, stretch.to, MOST_TENURES)
       : [];
   const timeline = proofs.map(stepOf);
   const clusterIP = claim && !isPort(claim) ? claim : undefined;
@@ -93,6 +93,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     object,
     incident: '',
     title: titleOf(assessment),
+    because: story.because,
     explanation: story.explanation + aftermath(assessment, coverage),
     caveats: [doubt && describeDoubt(doubt, assessment), ...(story.caveats ?? [])].filter((caveat): caveat is string =>
       Boolean(caveat),
@@ -111,7 +112,7 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     related: lead.related ?? [],
     ...(claim && (clusterIP ? { clusterIP } : { port: Number(claim) })),
     ...(lead.fromBodies?.fields.length && {
-      fields: lead.fromBodies.fields.map(({ path, values }) => ({
+      fields: lead.fromBodies.fields.map(({ path, values, omittedValues }) => ({
         path,
         values: values.map(({ event, value }) => ({
           time: toTimestamp(event.start),
@@ -119,8 +120,10 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
           client: reportClient(event.client),
           auditID: event.auditID,
         })),
+        ...(omittedValues > 0 && { omittedValues }),
       })),
     }),
+    ...(lead.fromBodies?.omittedFields && { omittedFields: lead.fromBodies.omittedFields }),
     ...(conflicts && { fieldConflicts: conflicts }),
     count: writes.length,
     firstSeen: toTimestamp(writes[0].start),
@@ -131,7 +134,11 @@ export function findingOf(assessment: Assessment, log: Log, coverage: Coverage, 
     states: [
       ...(doubt?.kind === 'gap' && doubt.gap.from <= stretch.to
         ? unknownState(stretch)
-        : objectStates(lead.history, stretch, MOST_STATES)),
+        : objectStatesBeside(
+            lead.history,
+            stretch,
+            proofs.map(({ event }) => event),
+          )),
       ...(claim && tenures.length > 0 ? portStates(claim, tenures, stretch, ofPort) : []),
     ],
   };

@@ -214,6 +214,8 @@ export interface Finding {
   incident: string;
   /** "Secret plugins/pull-secret was not created" */
   title: string;
+  /** Why, in a few words. */
+  because?: string;
   /** What happened, in plain words. */
   explanation: string;
   /** What is inferred, and what this log cannot show. */
@@ -230,6 +232,8 @@ export interface Finding {
   reaction?: 'stopped' | 'went-on';
   /** The fields at stake, where the finding rests on bodies. */
   fields?: FieldHistory[];
+  /** How many more fields were at stake. */
+  omittedFields?: number;
   /** Present when the report was compared with a baseline. */
   baseline?: 'new' | 'known';
   /** The name of its run, when the input was judged as several runs. */
@@ -265,6 +269,8 @@ export interface FieldHistory {
   path: string;
   /** Who set it to what, in time order. A long fight is cut to its start. */
   values: { time: string; value: ShownValue; client: ReportClient; auditID: string }[];
+  /** How many later values were cut. */
+  omittedValues?: number;
 }
 
 export interface FieldChange {

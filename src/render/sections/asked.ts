@@ -2,12 +2,11 @@
 import { describeObject } from '../../audit/kinds.js';
 import type { Fault, GoneFault, PastedError, Report, Step } from '../../report/types.js';
 import { count, digits, listed } from '../../text/counts.js';
-import { type AnswerBlock, type Blocks, note, section, steps, table } from '../blocks.js';
+import { type AnswerBlock, type Blocks, note, section, steps, table, titled } from '../blocks.js';
 import { list, type RenderContext } from '../render-context.js';
+import { isInEveryRun } from '../wording/numbered-incidents.js';
 
 export type Answer = Omit<AnswerBlock, 'kind'> & { timeline: Step[] };
-
-const FAULTS_TITLE = 'Faults, and the runs that have them';
 
 const GONE_STATUSES: Record<GoneFault['status'], string> = {
   handled: 'proved fixed',
@@ -44,6 +43,7 @@ export function provokedAnswers({ provoked = [] }: Report): Answer[] {
       ...rest,
       status: status.replace('-', ' '),
       good: status === 'handled',
+      bad: status === 'not-handled',
       subject: `${race} on ${describeObject(object)}`,
       findings: [],
     }))
@@ -56,8 +56,8 @@ export function answerBlocks(context: RenderContext, { timeline, ...answer }: An
   return [{ ...answer, kind: 'answer', explanation }, steps(timeline)];
 }
 
-function answersSection(context: RenderContext, title: string, answers: Answer[]) {
-  const blocks = list(context, answers, 25, 'answer', (answer) => answerBlocks(context, answer));
+function answersSection(context: RenderContext, title: string, answers: Answer[], most = 25) {
+  const blocks = list(context, answers, most, 'answer', (answer) => answerBlocks(context, answer));
   return section(title, blocks);
 }
 
@@ -78,37 +78,61 @@ export function provokedSection(context: RenderContext, report: Report) {
   ]);
 }
 
-export function goneSection(context: RenderContext, report: Report) {
-  return answersSection(context, 'Gone since the baseline', goneAnswers(report));
+export function goneSection(context: RenderContext, report: Report, most?: number) {
+  return answersSection(context, 'Gone since the baseline', goneAnswers(report), most);
 }
 
 /** "2 of 5 runs" */
 const frequencyOf = (fault: Fault, { runs = [] }: Report) =>
   `${digits(fault.runs.length)} of ${count(runs.length, 'run')}`;
 
-const runsWith = ({ runs }: Fault, { nameFile, limit }: RenderContext) => listed(runs.map(nameFile), limit(20));
+/** The runs that have a fault or, where those are the most, the runs that do not. */
+function runsWith(fault: Fault, { nameFile, limit }: RenderContext, { runs = [] }: Report): string {
+  const having = new Set(fault.runs);
+  const others = runs.map(({ name }) => name).filter((name) => !having.has(name));
+  const named = (names: string[]) => listed(names.map(nameFile), limit(20));
+  return having.size > 2 * others.length ? `all but ${named(others)}` : named(fault.runs);
+}
+
+/** Those that differ between runs come first: they can explain why one run failed and another did not. */
+function faultGroups(report: Report): { title: string; differ: boolean; faults: Fault[] }[] {
+  return [true, false].map((differ) => ({
+    title: differ ? 'Faults that only some runs have' : 'Faults that every run has',
+    differ,
+    faults: (report.faults ?? []).filter((fault) => isInEveryRun(fault, report) !== differ),
+  }));
+}
 
 /** The faults for a format whose lines are too short for `faultsTable`. */
 export function faultsSection(context: RenderContext, report: Report): Blocks {
-  const notes = list(context, report.faults ?? [], 100, 'fault', (fault) =>
-    note(frequencyOf(fault, report), `${fault.title} (${fault.rule}), in ${runsWith(fault, context)}`),
-  );
-  return section(FAULTS_TITLE, notes);
+  return faultGroups(report).map(({ title, differ, faults }) => {
+    const notes = list(context, faults, 100, 'fault', (fault) => {
+      const where = differ ? `, in ${runsWith(fault, context, report)}` : '';
+      return note(frequencyOf(fault, report), `${fault.title} (${fault.rule})${where}`);
+    });
+    return section(title, notes);
+  });
 }
 
-export function faultsTable(context: RenderContext, report: Report) {
-  return table({
-    title: FAULTS_TITLE,
-    head: ['Fault', 'Rule', 'Severity', 'Seen in', 'Runs'],
-    rows: (report.faults ?? []).map((fault) => [
-      fault.title,
-      fault.rule,
-      fault.severity,
-      frequencyOf(fault, report),
-      runsWith(fault, context),
-    ]),
-    most: 100,
-  });
+export function faultsTable(context: RenderContext, report: Report, most = 100): Blocks {
+  const ruleTitles = new Map(report.rules.map(({ id, title }) => [id, title]));
+  return faultGroups(report).map(({ title, differ, faults }) =>
+    titled(
+      table({
+        title,
+        head: ['Fault', ...(differ ? ['Seen in'] : []), 'What went wrong', 'Severity'],
+        rows: faults.map((fault) => [
+          fault.title,
+          ...(differ ? [`${frequencyOf(fault, report)}: ${runsWith(fault, context, report)}`] : []),
+          [ruleTitles.get(fault.rule) ?? '', { code: fault.rule }],
+          fault.severity,
+        ]),
+        findings: faults.map(({ findings }) => findings[0]),
+        noun: 'fault',
+        most,
+      }),
+    ),
+  );
 }
 
 export function runsTable({ nameFile }: RenderContext, { runs = [] }: Report) {

@@ -1,21 +1,32 @@
 /** The parts of a finding that follow its explanation. */
+import { namesApart } from '../../audit/client.js';
+import { isSecret } from '../../audit/object.js';
 import type { FieldHistory, Finding } from '../../report/types.js';
 import { count } from '../../text/counts.js';
 import { type Blocks, fold, note, paragraph, table } from '../blocks.js';
 import { list, type RenderContext } from '../render-context.js';
 import { adviceLine, adviceOf, describeAffected } from '../wording/finding-phrases.js';
-import { describeClient, describeValue } from '../wording/request-phrases.js';
+import { describeValue } from '../wording/request-phrases.js';
 
 /** With fewer values than this, the table says all that a chart would. */
 const FEWEST_CHARTED = 4;
 
-const LETTERS =
-  'A letter stands for a value that is kept private: the same letter, the same value. Run with --show-values to see them.';
+/** `record` and `provoke` have no --show-values. */
+function lettersLine({ coverage }: RenderContext, { object }: Finding): string {
+  const meaning = 'A letter stands for a value that is kept private: the same letter, the same value.';
+  if (isSecret(object)) return `${meaning} A Secret's values are never shown.`;
+  return coverage.notes.some(({ id }) => id === 'recording')
+    ? meaning
+    : `${meaning} Run with --show-values to see them.`;
+}
 
-/** "and 3 more refusals", which follows a proof that leaves some out. */
-export function omittedLine({ omittedRefusals, timeline }: Finding): Blocks {
-  const noun = timeline.some(({ role }) => role === 'refusal') ? 'more refusal' : 'more such write';
-  return omittedRefusals > 0 && paragraph(`and ${count(omittedRefusals, noun)}`, true);
+/** "3 more refusals", for a proof that leaves some out. */
+export function describeOmitted({ omittedRefusals, timeline }: Finding): string {
+  return count(omittedRefusals, timeline.some(({ role }) => role === 'refusal') ? 'more refusal' : 'more such write');
+}
+
+export function omittedLine(finding: Finding): Blocks {
+  return finding.omittedRefusals > 0 && paragraph(`and ${describeOmitted(finding)}`, true);
 }
 
 export function proofBlocks(finding: Finding): Blocks {
@@ -27,45 +38,56 @@ function fieldHistory({ clock }: RenderContext, field: FieldHistory): Blocks {
   const charted = field.values.length >= FEWEST_CHARTED;
   const rows = field.values.map(({ time, client, value, auditID }) => [
     clock.dayAndTime(time),
-    describeClient(client),
+    client.label,
     describeValue(value),
     auditID,
   ]);
+  const total = rows.length + (field.omittedValues ?? 0);
   return [
     charted && { kind: 'field-chart', field },
-    fold(title, table({ title, head: ['Time', 'Set by', 'Value', 'Audit ID'], rows, most: 12 }), !charted),
+    fold(
+      title,
+      table({ title, head: ['Time', 'Set by', 'Value', 'Audit ID'], rows, most: 12, noun: 'write', total }),
+      !charted,
+    ),
   ];
 }
 
 /** "Field: spec.replicas: 3 by ci:deployer at 05:16:26.884, then 5 by ..." */
-function fieldNote({ clock }: RenderContext, { path, values }: FieldHistory, most: number): Blocks {
+function fieldNote({ clock }: RenderContext, { path, values, omittedValues = 0 }: FieldHistory, most: number): Blocks {
   const settings = values
     .slice(0, most)
     .map(({ time, client, value }) => `${describeValue(value)} by ${client.label} at ${clock.time(time)}`);
-  const rest = values.length > most ? `, and ${count(values.length - most, 'more change')}` : '';
+  const left = values.length - settings.length + omittedValues;
+  const rest = left > 0 ? `, and ${count(left, 'more change')}` : '';
   return note('Field', `${path}: ${settings.join(', then ')}${rest}`);
 }
 
-/** A refused write only tried to set its value. */
-function markingRefused({ fields = [], timeline }: Finding): FieldHistory[] {
+/** Each client's label tells it from the other setters, and says where it only tried to set its value. */
+function withSettersNamed({ fields = [], timeline }: Finding): FieldHistory[] {
   const refused = new Set(timeline.filter(({ role }) => role === 'refusal').map(({ auditID }) => auditID));
-  return fields.map(({ path, values }) => ({
-    path,
-    values: values.map((one) =>
-      refused.has(one.auditID) ? { ...one, client: { ...one.client, label: `${one.client.label} (refused)` } } : one,
-    ),
+  const nameOf = namesApart(fields.flatMap(({ values }) => values.map(({ client }) => client)));
+  return fields.map((field) => ({
+    ...field,
+    values: field.values.map((one) => {
+      const label = nameOf(one.client) + (refused.has(one.auditID) ? ' (refused)' : '');
+      return { ...one, client: { ...one.client, label } };
+    }),
   }));
 }
 
 /** Who set each field: a table or, given `mostValues`, one line with that many values. */
 export function fieldBlocks(context: RenderContext, finding: Finding, mostValues?: number): Blocks {
-  const fields = markingRefused(finding);
+  const fields = withSettersNamed(finding);
+  const { omittedFields = 0 } = finding;
+  const letters = lettersLine(context, finding);
   const hasLetters = fields.some(({ values }) => values.some(({ value }) => /^[A-Z]{1,2}$/.test(value ?? '')));
   return [
     list(context, fields, 10, 'field', (field) =>
       mostValues ? fieldNote(context, field, mostValues) : fieldHistory(context, field),
     ),
-    hasLetters && context.isNew(LETTERS) && paragraph(LETTERS, true),
+    omittedFields > 0 && paragraph(`and ${count(omittedFields, 'more field')}`, true),
+    hasLetters && context.isNew(letters) && paragraph(letters, true),
   ];
 }
 

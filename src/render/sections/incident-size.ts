@@ -23,9 +23,9 @@ export function rateChartOf(impact: Impact): Blocks {
   return rate && Math.max(...rate.attempts) > 2 && { kind: 'rate-chart', impact, rate };
 }
 
-function sendersFold(impact: Impact): Blocks {
+function sendersFold(impact: Impact, most: number): Blocks {
   const title = 'Who sent the writes';
-  const named = impact.clients.slice(0, LISTED_CLIENTS);
+  const named = impact.clients.slice(0, most);
   const rest = {
     label: 'all others',
     requests: named.reduce((left, { requests }) => left - requests, impact.attempts),
@@ -39,9 +39,9 @@ function sendersFold(impact: Impact): Blocks {
   );
 }
 
-export function impactDetails(impact: Impact): Blocks {
+export function impactDetails(impact: Impact, mostClients = LISTED_CLIENTS): Blocks {
   return [
-    impact.clients.length > BUSIEST_CLIENTS && sendersFold(impact),
+    impact.clients.length > BUSIEST_CLIENTS && sendersFold(impact, mostClients),
     fold(UNNAMED_CREATES, steps(impact.unnamedCreates)),
   ];
 }

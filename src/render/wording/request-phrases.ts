@@ -1,3 +1,4 @@
+import { detailsApart } from '../../audit/client.js';
 import { groupBy } from '../../audit/collections.js';
 import { describeObject } from '../../audit/kinds.js';
 import type { ReportClient, ShownValue, Source, Step } from '../../report/types.js';
@@ -21,6 +22,12 @@ export function requestOf({ verb, subresource, object }: Step, named = false): s
 
 export function describeClient({ label, pod }: ReportClient): string {
   return pod ? `${label} (pod ${pod})` : label;
+}
+
+/** Like `describeClient`, but no two of these clients get the same name. */
+export function describeAmong(clients: readonly ReportClient[]): (client: ReportClient) => string {
+  const detailOf = detailsApart(clients);
+  return (client) => (detailOf(client) ? `${client.label} (${detailOf(client)})` : describeClient(client));
 }
 
 export function placeOf({ file, line, index }: Source): string {

@@ -79,7 +79,8 @@ export interface Suspicion<Facts = unknown> {
   atStake?: { path: string; values: { event: AuditEvent; field: Field | undefined }[] }[];
   /** What is kept of the bodies: masked field values for the report, and outlines for the evidence file. */
   fromBodies?: {
-    fields: { path: string; values: { event: AuditEvent; value: string | null }[] }[];
+    fields: { path: string; values: { event: AuditEvent; value: string | null }[]; omittedValues: number }[];
+    omittedFields: number;
     outlines: Map<AuditEvent, Content>;
   };
   /** The other requests that prove it. */
