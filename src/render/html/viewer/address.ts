@@ -24,11 +24,22 @@ export function fragmentOf({ finding, filter }: View): string {
   return `#${finding === undefined ? '' : anchorOf(finding)}${query && `?${query}`}`;
 }
 
-/** `followed` is the link by which this entry of the history was left. */
-export function setAddress(method: 'pushState' | 'replaceState', view: View, followed?: string): void {
+function changeHistory(method: 'pushState' | 'replaceState', entry: number | undefined, fragment?: string): void {
   try {
-    if (hasAddress) history[method]({ followed }, '', fragmentOf(view));
+    if (hasAddress) history[method]({ entry }, '', fragment);
   } catch {
     // A sandbox can refuse to change the address. The page works all the same.
   }
 }
+
+/** Tells this entry of the browser's history from the others, whose addresses can be the same. */
+export function currentEntry(): number {
+  const known: number | undefined = history.state?.entry;
+  const entry = known ?? Math.random();
+  if (known === undefined) changeHistory('replaceState', entry);
+  return entry;
+}
+
+export const replaceAddress = (view: View) => changeHistory('replaceState', history.state?.entry, fragmentOf(view));
+
+export const pushAddress = (view: View) => changeHistory('pushState', undefined, fragmentOf(view));

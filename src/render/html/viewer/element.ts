@@ -40,8 +40,8 @@ export function facts(className: string, entries: [term: string, description: Co
   );
 }
 
-export function focusOn(node: HTMLElement, block: ScrollLogicalPosition): void {
-  const target = node.querySelector('summary') ?? node;
-  target.focus({ preventScroll: true });
-  target.scrollIntoView({ block });
+/** Scrolls no further than it takes to bring all of it into view. */
+export function focusOn(node: HTMLElement): void {
+  (node.querySelector('summary') ?? node).focus({ preventScroll: true });
+  node.scrollIntoView({ block: 'nearest' });
 }

@@ -1,7 +1,7 @@
 import { remembered } from '../../../audit/collections.js';
-import { describeObject } from '../../../audit/kinds.js';
-import { isNamespace } from '../../../audit/object.js';
-import type { Finding } from '../../../report/types.js';
+import { describeObject, pathOf, resourceSpellings } from '../../../audit/kinds.js';
+import { distinctObjects, isNamespace } from '../../../audit/object.js';
+import type { Finding, Impact, Incident, ObjectRef } from '../../../report/types.js';
 
 /** The values of a finding that each menu chooses among. */
 export const FACETS = {
@@ -25,24 +25,50 @@ export function termsOf(filter: Filter): [name: string, value: string][] {
   return [...FACET_NAMES, 'search' as const].flatMap((name) => (filter[name] ? [[name, filter[name]]] : []));
 }
 
-const searchTextOf = remembered((finding: Finding) => {
+/** As the page names it, and as kubectl and --object do: `secret/token`, `svc/shop/web`. */
+const namesOf = (object: ObjectRef) => [
+  describeObject(object),
+  ...resourceSpellings(object).flatMap((resource) => [`${resource}/${object.name}`, `${resource}/${pathOf(object)}`]),
+];
+
+const textOfFinding = remembered((finding: Finding) => {
   const { id, incident, title, rule, port, clusterIP, timeline, fields = [] } = finding;
-  const clients = [...finding.clients, ...[...finding.affected, ...timeline].map(({ client }) => client)];
+  const requests = [...timeline, ...fields.flatMap(({ values }) => values)];
+  const clients = [...finding.clients, ...[...finding.affected, ...requests].map(({ client }) => client)];
   return [
     ...[id, incident, title, rule, port, clusterIP],
-    ...[finding, ...finding.related].map(({ object }) => describeObject(object)),
+    ...distinctObjects([finding, ...finding.related, ...timeline].map(({ object }) => object)).flatMap(namesOf),
     ...clients.flatMap(({ user, pod, userAgent }) => [user, pod, userAgent]),
-    ...[...timeline, ...fields.flatMap(({ values }) => values)].map(({ auditID }) => auditID),
+    ...requests.map(({ auditID }) => auditID),
     ...fields.map(({ path }) => path),
   ]
     .join('\n')
     .toLowerCase();
 });
 
-export function fits(finding: Finding, filter: Filter): boolean {
-  const words = filter.search?.toLowerCase().match(/\S+/g) ?? [];
+const textOfImpact = remembered(({ contended, clients, unnamedCreates }: Impact) =>
+  [
+    contended.label,
+    ...clients.map(({ user }) => user),
+    ...unnamedCreates.flatMap(({ auditID, client }) => [auditID, client.user, client.pod]),
+  ]
+    .join('\n')
+    .toLowerCase(),
+);
+
+export const searchWords = ({ search }: Filter): string[] => search?.toLowerCase().match(/\S+/g) ?? [];
+
+interface Searched {
+  incidentsByID: ReadonlyMap<string, Incident>;
+}
+
+/** A word in an incident's impact is found for each of its findings. */
+export function fits({ incidentsByID }: Searched, finding: Finding, filter: Filter): boolean {
+  const impact = incidentsByID.get(finding.incident)?.impact;
   return (
     FACET_NAMES.every((name) => !filter[name] || (FACETS[name](finding) as string[]).includes(filter[name])) &&
-    words.every((word) => searchTextOf(finding).includes(word))
+    searchWords(filter).every(
+      (word) => textOfFinding(finding).includes(word) || (impact && textOfImpact(impact).includes(word)),
+    )
   );
 }

@@ -4,8 +4,13 @@ import type { Page } from './page.js';
 
 const FEEDBACK_MILLISECONDS = 2000;
 
-export function linkTo({ paper }: Page, finding: string, className: string, ...content: Content[]): HTMLElement {
-  return element('a', { class: className, href: paper ? '' : fragmentOf({ finding, filter: {} }) }, content);
+export function linkTo(
+  { paper, filter }: Page,
+  finding: string,
+  className: string,
+  ...content: Content[]
+): HTMLElement {
+  return element('a', { class: className, href: paper ? '' : fragmentOf({ finding, filter }) }, content);
 }
 
 /** Copies the page's address with its filters, and with this finding in place of the one that it names. */

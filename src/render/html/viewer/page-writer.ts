@@ -1,12 +1,13 @@
-import { digits } from '../../../text/counts.js';
-import { type Block, type Blocks, flatten, type Inline, spansOf, type TableBlock } from '../../blocks.js';
+import { count, digits } from '../../../text/counts.js';
+import { type Block, type Blocks, flatten, type Inline, plainText, spansOf, type TableBlock } from '../../blocks.js';
 import { fieldChart } from './diagram/field-chart.js';
 import { rateChart } from './diagram/rate-chart.js';
 import { disclosure } from './disclosure.js';
-import { type Content, element } from './element.js';
+import { type Content, element, fill } from './element.js';
 import { linkTo } from './links.js';
 import { type Page, pageSize } from './page.js';
 import { PagedList } from './paged-list.js';
+import { isSought } from './search.js';
 import { momentList } from './views/moment-list.js';
 import { requestList } from './views/request-list.js';
 
@@ -18,22 +19,43 @@ function inline(text: Inline): Content {
   });
 }
 
-function cellOf(value: Inline | number): HTMLElement {
-  if (typeof value !== 'number') return element('td', '', inline(value));
+function cellOf(value: Inline | number, heading = ''): HTMLElement {
+  if (typeof value !== 'number') return element('td', { 'data-heading': heading }, inline(value));
   return element('td', value === 0 ? 'number muted' : 'number', digits(value));
 }
 
-function tableView(page: Page, { title, introduction, head, rows, most }: TableBlock): Content {
+const textOfCell = (value: Inline | number) => (typeof value === 'number' ? '' : plainText(value));
+
+function tableView(page: Page, block: TableBlock): Content {
+  const { title, introduction, head, rows, findings, most, noun, total = 0 } = block;
   const headings = head.map((heading, at) =>
     element('th', { scope: 'col', class: typeof rows[0]?.[at] === 'number' ? 'number' : '' }, heading),
   );
   const body = element('tbody', '');
-  const { more } = new PagedList(body, rows, pageSize(page, most), (row) => ({
-    node: element('tr', '', row.map(cellOf)),
-  }));
-  const grid = element('table', '', element('thead', '', element('tr', '', headings)), body);
+  const numbered = [...rows.entries()];
+  const list = new PagedList(body, numbered, pageSize(page, most), ([at, row]) => {
+    const cells = row.map((value, column) => cellOf(value, head[column]));
+    const finding = findings?.[at];
+    if (finding && cells[0]) fill(cells[0], linkTo(page, finding, '', [...cells[0].childNodes]));
+    return { node: element('tr', '', cells) };
+  });
+  const sought = numbered.find(([, row]) => isSought(page.filter, row.map(textOfCell).join(' ')));
+  if (sought) list.reveal(sought);
+  const hasNumbers = rows[0]?.some((value) => typeof value === 'number');
+  const grid = element('table', hasNumbers ? '' : 'words', element('thead', '', element('tr', '', headings)), body);
   const scroller = element('div', { class: 'scroller', tabindex: '0', role: 'group', 'aria-label': title }, grid);
-  return [introduction && element('p', 'lead', introduction), element('div', 'card', scroller, more)];
+  return [
+    introduction && element('p', 'lead', introduction),
+    element('div', 'card', scroller, list.more),
+    total > rows.length &&
+      element('p', 'tags', `and ${count(total - rows.length, `more ${noun}`)}, which the report leaves out`),
+  ];
+}
+
+/** A line may break only between its words, since a flag that is cut at a hyphen reads as two. */
+function commandView(command: string): HTMLElement {
+  const words = command.split(/( +)/).map((word, at) => (at % 2 ? word : element('span', '', word)));
+  return element('code', 'command', words);
 }
 
 function viewOf(page: Page, block: Block): Content {
@@ -48,7 +70,7 @@ function viewOf(page: Page, block: Block): Content {
     case 'list': {
       const items = element('div', 'list');
       const { more } = new PagedList(items, block.items, pageSize(page, block.most), (item) => ({
-        node: element('div', block.noun, show(page, item)),
+        node: element('div', item[0]?.kind === 'answer' ? 'answer' : 'item', show(page, item)),
       }));
       return [items, more];
     }
@@ -62,13 +84,13 @@ function viewOf(page: Page, block: Block): Content {
     }
     case 'advice': {
       const words = [element('h4', '', block.label), element('p', '', block.text)];
-      const command = block.command && element('code', 'command', block.command);
+      const command = block.command && commandView(block.command);
       return element('div', block.caution ? 'advice settle' : 'advice', words, command);
     }
     case 'yaml':
       return element('pre', 'command policy', block.lines.join('\n'));
     case 'answer': {
-      const status = element('span', `status ${block.good ? 'clean' : 'plain'}`, block.status);
+      const status = element('span', `status ${block.good ? 'clean' : block.bad ? 'error' : 'plain'}`, block.status);
       const links = page.report.findings
         .filter(({ id }) => block.findings.includes(id))
         .map(({ id, title }) => element('p', '', linkTo(page, id, '', title)));

@@ -1,4 +1,4 @@
-import { digits } from '../../../text/counts.js';
+import { count, digits } from '../../../text/counts.js';
 import { button, fill, focusOn } from './element.js';
 
 /** Keeps the page small however long a list is: a view is built only for an item that is shown. */
@@ -13,6 +13,8 @@ export class PagedList<Item, ItemView extends { node: HTMLElement }> {
     private readonly items: readonly Item[],
     private readonly pageSize: number,
     private readonly build: (item: Item) => ItemView,
+    /** For a list whose button stands apart from it. */
+    private readonly noun?: string,
   ) {
     this.#nextPage();
   }
@@ -41,7 +43,7 @@ export class PagedList<Item, ItemView extends { node: HTMLElement }> {
     const [first] = this.#nextPage();
     if (!first) return;
     first.node.tabIndex = -1;
-    focusOn(first.node, 'nearest');
+    focusOn(first.node);
   }
 
   #arrange(): void {
@@ -53,6 +55,8 @@ export class PagedList<Item, ItemView extends { node: HTMLElement }> {
     }
     const left = this.items.length - this.#views.size;
     this.more.hidden = left === 0;
-    fill(this.more, left > this.pageSize ? `Show ${this.pageSize} more of ${digits(left)}` : `Show ${left} more`);
+    const step = Math.min(left, this.pageSize);
+    const more = this.noun ? count(step, `more ${this.noun}`) : `${step} more`;
+    fill(this.more, `Show ${more}`, left > step && ` of ${digits(left)}`);
   }
 }

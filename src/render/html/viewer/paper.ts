@@ -9,7 +9,7 @@ export function printWhole(root: HTMLElement, page: Page, currentFilter: () => F
   const node = element('div', 'paper');
   const printing = matchMedia('print');
   const build = () => {
-    const { opening, body } = reportContent({ ...page, paper: true }, currentFilter());
+    const { opening, body } = reportContent({ ...page, filter: currentFilter(), paper: true });
     fill(node, pageHeader(), opening, page.incidents.length > 0 && incidentsHeading(), body);
   };
   root.append(node);

@@ -1,16 +1,13 @@
-import { anchorOf, fragmentOf, hasAddress, setAddress, type View, viewOf } from './address.js';
+import { currentEntry, fragmentOf, hasAddress, pushAddress, replaceAddress, type View, viewOf } from './address.js';
 import { element, fill } from './element.js';
 import { type Filter, fits } from './filter.js';
 import { copyLinkButton } from './links.js';
 import type { Page } from './page.js';
+import { currentPlace, findingBeingRead, type Place, returnTo } from './reading.js';
+import { markMatches } from './search.js';
 import { incidentsHeading, type ReportContent, reportContent } from './views/content.js';
 import { FilterControls } from './views/filter-controls.js';
 import { pageHeader, themeSwitch } from './views/page-header.js';
-
-const isOnScreen = (node: Element) => {
-  const { top, bottom } = node.getBoundingClientRect();
-  return bottom > 0 && top < innerHeight;
-};
 
 const findingIDOf = (node: Element | undefined) => viewOf(`#${node?.id}`).finding;
 
@@ -24,10 +21,15 @@ export class Screen {
   readonly #body = element('div', '');
   #view: View = { filter: {} };
   #content: ReportContent;
+  /** For each entry of the history: where the reader last was, and the link by which they left. */
+  readonly #visits = new Map<number, { place: Place; link?: HTMLAnchorElement }>();
+  #entry = 0;
+  /** How far the page was scrolled when the address was last set. */
+  #namedAt = 0;
 
   constructor(page: Page) {
     this.#page = page;
-    this.#controls = new FilterControls(page.report.findings, (filter) => {
+    this.#controls = new FilterControls(page, (filter) => {
       this.#draw(filter);
       this.#name(undefined);
     });
@@ -43,6 +45,8 @@ export class Screen {
     );
     this.#content = this.#draw({});
     this.node.addEventListener('click', (event) => this.#clicked(event));
+    const mark = () => markMatches(this.#body, this.filter);
+    new MutationObserver(mark).observe(this.#body, { childList: true, subtree: true });
     addEventListener('popstate', () => this.followAddress());
     addEventListener('scroll', () => this.#scrolled());
   }
@@ -52,15 +56,23 @@ export class Screen {
   }
 
   followAddress(): void {
-    const followed: string | undefined = history.state?.followed;
-    const view = viewOf(location.hash);
-    this.#show(followed ? { filter: view.filter } : view);
-    if (followed) [...this.node.querySelectorAll('a')].find((link) => link.getAttribute('href') === followed)?.focus();
+    this.#entry = currentEntry();
+    const visit = this.#visits.get(this.#entry);
+    this.#show(viewOf(location.hash));
+    if (visit) {
+      returnTo(visit.place);
+      visit.link?.focus({ preventScroll: true });
+      this.#namedAt = scrollY;
+    } else this.#remember();
+  }
+
+  #remember(link = this.#visits.get(this.#entry)?.link): void {
+    this.#visits.set(this.#entry, { place: currentPlace(), ...(link && { link }) });
   }
 
   #draw(filter: Filter): ReportContent {
     this.#view = { filter };
-    this.#content = reportContent(this.#page, filter);
+    this.#content = reportContent({ ...this.#page, filter });
     this.#controls.show(filter);
     fill(this.#notice);
     fill(this.#opening, this.#content.opening);
@@ -71,7 +83,7 @@ export class Screen {
   /** Opens a finding even if it is filtered out or on a later page. */
   #show({ finding: id, filter: asked }: View): void {
     const finding = this.#page.report.findings.find((candidate) => candidate.id === id);
-    const filter = finding && !fits(finding, asked) ? {} : asked;
+    const filter = finding && !fits(this.#page, finding, asked) ? {} : asked;
     if (fragmentOf({ filter }) !== fragmentOf({ filter: this.filter })) this.#draw(filter);
     this.#view = { finding: finding?.id, filter };
     if (filter !== asked) this.#name(id);
@@ -79,34 +91,44 @@ export class Screen {
     fill(this.#notice, unknown && `This report has no finding ${id}. The link may be to another report.`);
     if (unknown) this.#notice.scrollIntoView({ block: 'center' });
     if (finding) this.#content.open(finding);
+    this.#namedAt = scrollY;
   }
 
   #name(finding: string | undefined): void {
     this.#view = { finding, filter: this.filter };
-    setAddress('replaceState', this.#view);
+    this.#namedAt = scrollY;
+    replaceAddress(this.#view);
   }
 
   #clicked(event: MouseEvent): void {
     const target = event.target as Element;
-    const href = target.closest('a')?.getAttribute('href');
+    const link = target.closest('a');
     const finding = target.closest<HTMLDetailsElement>('.finding');
-    if (href) {
+    if (link) {
       if (hasAddress && (event.ctrlKey || event.metaKey || event.shiftKey)) return;
       event.preventDefault();
-      const view = { finding: viewOf(href).finding, filter: this.filter };
+      const view = viewOf(link.getAttribute('href') ?? '');
       // A finding's link to itself leads nowhere to come back from.
-      if (!finding) setAddress('replaceState', { filter: this.filter }, href);
-      setAddress(finding ? 'replaceState' : 'pushState', view);
+      if (finding) replaceAddress(view);
+      else {
+        this.#remember(link);
+        pushAddress(view);
+        this.#entry = currentEntry();
+      }
       this.#show(view);
+      this.#remember();
     } else if (finding) {
       const closing = finding.open && target.closest('summary')?.parentElement === finding;
       this.#name(closing ? undefined : findingIDOf(finding));
     }
   }
 
+  /** The page's own scrolling to a finding leaves the address as it is. */
   #scrolled(): void {
-    const named = this.#view.finding && document.getElementById(anchorOf(this.#view.finding));
-    if (named && !isOnScreen(named))
-      this.#name(findingIDOf([...this.node.querySelectorAll('.finding[open]')].find(isOnScreen)));
+    this.#remember();
+    if (scrollY === this.#namedAt) return;
+    this.#namedAt = Number.NaN;
+    const read = findingIDOf(findingBeingRead(this.node));
+    if (read !== this.#view.finding) this.#name(read);
   }
 }

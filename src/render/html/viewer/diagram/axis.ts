@@ -8,7 +8,7 @@ import { textWidth } from './text-width.js';
 const TICK_SPACING = 14;
 
 /** The clock time of the first request, then offsets from it wherever there is room, and the length of each cut. */
-export function axis({ requests, scale }: Layout, clock: Clock): Content {
+export function axis({ requests, scale, detail }: Layout, clock: Clock): Content {
   const [first] = requests;
   if (!first) return false;
   const ticks: { left: number; right: number; text: string; time: number }[] = [];
@@ -19,7 +19,7 @@ export function axis({ requests, scale }: Layout, clock: Clock): Content {
     const clashes = ticks.some((tick) => tick.text === text || (tick.left < right && left < tick.right));
     if (!clashes && right <= scale.width + TICK_SPACING / 2) ticks.push({ left, right, text, time });
   }
-  const cuts = scale.cuts.map(({ start, end }) =>
+  const cuts = (detail === 'numbers' ? [] : scale.cuts).map(({ start, end }) =>
     place(element('span', 'cut', element('span', '', describeDuration(end - start))), scale, start, end),
   );
   return element(

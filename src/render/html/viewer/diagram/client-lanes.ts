@@ -1,4 +1,5 @@
-import { describeClient, responseOf, verbOf } from '../../../wording/request-phrases.js';
+import { detailsApart } from '../../../../audit/client.js';
+import { describeAmong, responseOf, verbOf } from '../../../wording/request-phrases.js';
 import { button, element } from '../element.js';
 import type { Lane, Request } from './lanes.js';
 import { captionOf, type Layout } from './layout.js';
@@ -7,7 +8,10 @@ import { place } from './placement.js';
 
 export type OnSelect = (index: number) => void;
 
-function requestButton(request: Request, until: number, { detail, scale }: Layout, onSelect: OnSelect): HTMLElement {
+const clientsOf = ({ lanes }: Layout) => lanes.map(({ client }) => client);
+
+function requestButton(request: Request, until: number, layout: Layout, onSelect: OnSelect): HTMLElement {
+  const { detail, scale } = layout;
   const { step, index, start, end } = request;
   const { verb, answer, note } = captionOf(step, detail);
   const room = scale.x(until) - scale.x(start);
@@ -16,7 +20,7 @@ function requestButton(request: Request, until: number, { detail, scale }: Layou
   const headline = [element('span', 'ordinal', String(index + 1)), `${verb} `, element('b', '', answer)];
   const content = [element('span', 'headline', headline), bar, note && element('span', 'note', note)];
   const node = button(`request ${step.role}`, content, () => onSelect(index));
-  const description = `${describeClient(step.client)} ${verbOf(step)} ${responseOf(step)}`;
+  const description = `${describeAmong(clientsOf(layout))(step.client)} ${verbOf(step)} ${responseOf(step)}`;
   node.title = `${index + 1}. ${description}, ${ROLES[step.role].name}: ${step.note}`;
   node.setAttribute('aria-label', node.title);
   return place(node, scale, start, until);
@@ -24,11 +28,12 @@ function requestButton(request: Request, until: number, { detail, scale }: Layou
 
 export function clientLane({ client, rows }: Lane, layout: Layout, onSelect: OnSelect): HTMLElement {
   const { scale } = layout;
+  const usual = client.pod ? `pod ${client.pod}` : client.userAgent.split(' ')[0];
   const name = element(
     'div',
     { class: 'lane-name', title: `${client.user}\n${client.userAgent}` },
     element('b', '', client.label),
-    element('span', 'muted', client.pod ? `pod ${client.pod}` : client.userAgent.split(' ')[0]),
+    element('span', 'muted', detailsApart(clientsOf(layout))(client) || usual),
   );
   const tracks = rows.map((row) =>
     element(

@@ -65,7 +65,7 @@ export function raceFigure({ clock, paper }: Page, finding: Finding, onSelect: O
     );
     if (!paper) plot.style.width = `calc(100% + ${layout.scale.width - width}px)`;
     fill(scroller, plot);
-    fill(caption, legend(layout));
+    fill(caption, legend(layout, finding));
   };
   const trackWidth = new TrackWidth();
   if (paper) draw(TRACK_ON_PAPER);

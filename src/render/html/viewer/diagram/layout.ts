@@ -5,7 +5,7 @@ import { type Interval, type Lane, lanesOf, type Request, requestsOf } from './l
 import { type Room, type Scale, scaleOf } from './scale.js';
 import { textWidth } from './text-width.js';
 
-/** How much is written on the diagram. The list of requests below it always has the rest. */
+/** How much is written on the diagram. The list of requests under it always has the rest. */
 export type Detail = 'full' | 'wrapped' | 'codes' | 'brief' | 'numbers';
 
 export interface State extends Interval {
@@ -25,6 +25,9 @@ const ORDINAL_WIDTH = 20;
 const LABEL_SPACING = 12;
 const TICK_WIDTH = 56;
 const WIDEST_LABEL = 230;
+const LABELLED_CUT = 40;
+const BARE_CUT = 14;
+const BARE_STATE = 10;
 
 export function captionOf(step: Step, detail: Detail): { verb: string; answer: string; note: string } {
   if (detail === 'numbers') return { verb: '', answer: '', note: '' };
@@ -40,7 +43,7 @@ function labelWidth(step: Step, detail: Detail): number {
 }
 
 function stateWidth({ state, label }: StateSpan, detail: Detail): number {
-  if (detail === 'numbers') return 0;
+  if (detail === 'numbers') return BARE_STATE;
   const whole = textWidth(label);
   // A long label takes two lines.
   return (detail === 'brief' ? textWidth(state) : Math.min(whole, whole / 2 + 40, WIDEST_LABEL)) + 18;
@@ -71,7 +74,14 @@ export function layoutOf({ timeline, states: spans }: Finding, width: number): L
   const lanes = lanesOf(requests);
   const states = spans.map((span) => ({ span, start: fromTimestamp(span.from), end: fromTimestamp(span.to) }));
   const at = (detail: Detail) => {
-    return { detail, requests, lanes, states, scale: scaleOf(requests, roomsOf(lanes, states, detail), width) };
+    const cutWidth = detail === 'numbers' ? BARE_CUT : LABELLED_CUT;
+    return {
+      detail,
+      requests,
+      lanes,
+      states,
+      scale: scaleOf(requests, roomsOf(lanes, states, detail), width, cutWidth),
+    };
   };
   for (const detail of ['full', 'wrapped', 'codes', 'brief'] as const) {
     const layout = at(detail);

@@ -1,4 +1,5 @@
-import type { StepRole } from '../../../../report/types.js';
+import type { Finding, StepRole } from '../../../../report/types.js';
+import { describeOmitted } from '../../../sections/finding-notes.js';
 import { type Content, element } from '../element.js';
 import { racesOf } from './lanes.js';
 import type { Layout } from './layout.js';
@@ -7,9 +8,9 @@ import type { Layout } from './layout.js';
 export const ROLES: Record<StepRole, { sign: string; name: string }> = {
   refusal: { sign: '✕', name: 'refused' },
   'wrong-step': { sign: '!', name: 'wrong step' },
-  'next-step': { sign: '→', name: 'next step' },
-  winner: { sign: '✓', name: 'winner' },
-  recovery: { sign: '✓', name: 'recovery' },
+  'next-step': { sign: '→', name: 'moved on' },
+  winner: { sign: '✓', name: 'succeeded' },
+  recovery: { sign: '✓', name: 'repaired' },
   cause: { sign: '◆', name: 'cause' },
   affected: { sign: '?', name: 'affected' },
   context: { sign: '•', name: 'context' },
@@ -20,8 +21,10 @@ export function roleSign(role: StepRole): HTMLElement {
   return element('span', { class: `sign ${role}`, role: 'img', 'aria-label': name }, sign);
 }
 
-/** Only what this diagram uses. */
-export function legend({ requests, scale }: Layout): Content {
+/** Only what this diagram uses, and what it leaves out. */
+export function legend({ requests, scale }: Layout, finding: Finding): Content {
+  const nameOf = (role: StepRole) =>
+    role === 'wrong-step' && finding.confidence === 'possible' ? 'suspect step' : ROLES[role].name;
   const key = (symbol: HTMLElement, meaning: string) => {
     symbol.ariaHidden = 'true';
     return element('span', 'key', symbol, meaning);
@@ -29,9 +32,9 @@ export function legend({ requests, scale }: Layout): Content {
   const roles = (Object.keys(ROLES) as StepRole[]).filter((role) => requests.some(({ step }) => step.role === role));
   const points = requests.every(({ start, end }) => start === end);
   return [
-    roles.map((role) => key(roleSign(role), ROLES[role].name)),
+    roles.map((role) => key(roleSign(role), nameOf(role))),
     racesOf(requests).length > 0 && key(element('span', 'swatch race'), 'in flight together'),
-    scale.cuts.length > 0 && key(element('span', 'swatch break'), 'gap, shortened'),
+    scale.cuts.length > 0 && key(element('span', 'swatch break'), 'time skipped'),
     element(
       'span',
       'reading',
@@ -39,5 +42,6 @@ export function legend({ requests, scale }: Layout): Content {
         ? 'The log has one time for each request, so it cannot show overlap.'
         : 'Order and overlap are as logged; lengths are not to scale.',
     ),
+    finding.omittedRefusals > 0 && element('span', 'omitted', `Not drawn: ${describeOmitted(finding)}.`),
   ];
 }

@@ -18,6 +18,7 @@ export function rateChart(impact: Impact, rate: Rate, clock: Clock): HTMLElement
     return element('span', { title }, bar('rate-writes', attempts), bar('rate-refused', rate.refused[at] ?? 0));
   });
   const [writes, refused] = seriesOf(impact, rate);
+  const ends = [impact.start, impact.end].map((time) => clock.moment(time));
   const key = (className: string, meaning: string) =>
     element('span', 'key', element('span', `swatch ${className}`), meaning);
   return element(
@@ -31,10 +32,8 @@ export function rateChart(impact: Impact, rate: Rate, clock: Clock): HTMLElement
     element(
       'div',
       'period-ends',
-      element('span', '', clock.moment(impact.start)),
-      key('rate-writes', writes.caption),
-      key('rate-refused', refused.caption),
-      element('span', '', clock.moment(impact.end)),
+      ends.map((end) => element('span', '', end)),
     ),
+    element('figcaption', 'legend', key('rate-writes', writes.caption), key('rate-refused', refused.caption)),
   );
 }

@@ -23,7 +23,6 @@ interface Segment extends Interval {
 
 /** Keeps any two moments visibly apart, and so their order. */
 const NARROWEST_SEGMENT = 5;
-const NARROWEST_CUT = 40;
 /** A lone request across the whole page would look slow. */
 const MOST_STRETCH = 480;
 const SEARCH_STEPS = 16;
@@ -41,8 +40,13 @@ function segmentsOf(moments: readonly number[], requests: readonly Interval[]): 
   return segments.map((segment) => ({ ...segment, weight: segment.cut ? 1 : segment.weight / heaviest }));
 }
 
-function positionsOf(segments: readonly Segment[], rooms: readonly Room[], stretch: number): number[] {
-  const widths = segments.map(({ cut, weight }) => (cut ? NARROWEST_CUT : NARROWEST_SEGMENT) + weight * stretch);
+function positionsOf(
+  segments: readonly Segment[],
+  rooms: readonly Room[],
+  stretch: number,
+  cutWidth: number,
+): number[] {
+  const widths = segments.map(({ cut, weight }) => (cut ? cutWidth : NARROWEST_SEGMENT) + weight * stretch);
   for (const { start, end, pixels } of rooms) {
     const within = segments.flatMap((segment, at) =>
       segment.start >= start && segment.end <= end ? [{ ...segment, at }] : [],
@@ -58,9 +62,9 @@ function positionsOf(segments: readonly Segment[], rooms: readonly Room[], stret
 
 /**
  * Stretches time to fill `width`. Positions only ever grow with time, so order and overlap are exact. The scale is
- * wider than asked for when the rooms do not fit.
+ * wider than asked for when the rooms do not fit. `cutWidth` is the least that a shortened wait gets.
  */
-export function scaleOf(requests: readonly Interval[], rooms: readonly Room[], width: number): Scale {
+export function scaleOf(requests: readonly Interval[], rooms: readonly Room[], width: number, cutWidth: number): Scale {
   const times = [...requests, ...rooms].flatMap(({ start, end }) => [start, end]).filter(Number.isFinite);
   const moments = [...new Set(times)].sort((a, b) => a - b);
   const segments = segmentsOf(moments, requests);
@@ -68,7 +72,7 @@ export function scaleOf(requests: readonly Interval[], rooms: readonly Room[], w
   const inner = rooms.filter(({ end }) => end < Infinity).sort((a, b) => a.end - a.start - (b.end - b.start));
   const atEdge = rooms.filter(({ end }) => end === Infinity);
   const stretched = (stretch: number) => {
-    const positions = positionsOf(segments, inner, stretch);
+    const positions = positionsOf(segments, inner, stretch, cutWidth);
     const x = (time: number) => positions[moments.indexOf(time)] ?? 0;
     return { x, width: Math.max(...positions, ...atEdge.map(({ start, pixels }) => x(start) + pixels)) };
   };

@@ -1,8 +1,8 @@
 import { groupBy } from '../../../../audit/collections.js';
-import type { Finding } from '../../../../report/types.js';
 import { count, digits } from '../../../../text/counts.js';
 import { button, element, fill } from '../element.js';
 import { FACET_NAMES, FACETS, type Facet, type Filter, fits, termsOf } from '../filter.js';
+import type { Page } from '../page.js';
 
 /** A menu longer than this is filled only when someone reaches for it. */
 const MOST_EAGER_OPTIONS = 100;
@@ -16,10 +16,10 @@ class Menu {
 
   constructor(
     readonly facet: Facet,
-    private readonly findings: readonly Finding[],
+    private readonly page: Page,
   ) {
     this.node = element('select', { 'aria-label': facet.charAt(0).toUpperCase() + facet.slice(1), name: facet });
-    this.values = [...new Set(findings.flatMap<string>(FACETS[facet]))].sort();
+    this.values = [...new Set(page.report.findings.flatMap<string>(FACETS[facet]))].sort();
     this.#wanted = this.values.length <= MOST_EAGER_OPTIONS;
     for (const event of ['focus', 'pointerdown']) {
       this.node.addEventListener(event, () => {
@@ -34,7 +34,7 @@ class Menu {
     const { facet, node } = this;
     const chosen = filter[facet] ?? '';
     const others = { ...filter, [facet]: '' };
-    const left = this.findings.filter((finding) => fits(finding, others));
+    const left = this.page.report.findings.filter((finding) => fits(this.page, finding, others));
     const byValue = groupBy(
       left.flatMap((finding) => [...new Set<string>(FACETS[facet](finding))]),
       String,
@@ -43,7 +43,10 @@ class Menu {
     const values = new Set([...(this.#wanted ? this.values : []), ...(chosen ? [chosen] : [])]);
     this.#filter = filter;
     node.replaceChildren(new Option(facet === 'baseline' ? 'New and known' : `Any ${facet}`, ''));
-    for (const value of values) node.add(new Option(`${value} (${digits(byValue.get(value)?.length ?? 0)})`, value));
+    for (const value of values) {
+      const name = facet === 'run' ? this.page.nameFile(value) : value;
+      node.add(new Option(`${name} (${digits(byValue.get(value)?.length ?? 0)})`, value));
+    }
     node.value = chosen;
   }
 }
@@ -54,16 +57,16 @@ export class FilterControls {
   readonly #search = element('input', {
     type: 'search',
     'aria-label': 'Search',
-    placeholder: 'Name, user or audit ID',
+    placeholder: 'Search name, user, audit ID',
   });
   readonly #total = element('span', { class: 'muted', role: 'status' });
   readonly #reset: HTMLButtonElement;
 
   constructor(
-    private readonly findings: readonly Finding[],
+    private readonly page: Page,
     onChange: (filter: Filter) => void,
   ) {
-    this.#menus = FACET_NAMES.map((facet) => new Menu(facet, findings)).filter(({ values }) => values.length > 0);
+    this.#menus = FACET_NAMES.map((facet) => new Menu(facet, page)).filter(({ values }) => values.length > 0);
     this.#reset = button('quiet', 'Clear filters', () => {
       onChange({});
       this.#search.focus();
@@ -77,10 +80,11 @@ export class FilterControls {
 
   show(filter: Filter): void {
     const active = termsOf(filter).length > 0;
-    const left = this.findings.filter((finding) => fits(finding, filter));
+    const { findings } = this.page.report;
+    const left = findings.filter((finding) => fits(this.page, finding, filter));
     for (const menu of this.#menus) menu.show(filter);
     this.#search.value = filter.search ?? '';
     this.#reset.hidden = !active;
-    fill(this.#total, active && `${digits(left.length)} of `, count(this.findings.length, 'finding'));
+    fill(this.#total, active && `${digits(left.length)} of `, count(findings.length, 'finding'));
   }
 }

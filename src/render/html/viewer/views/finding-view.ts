@@ -1,7 +1,6 @@
 import { describeObject } from '../../../../audit/kinds.js';
 import type { Finding, Outcome } from '../../../../report/types.js';
 import { count, digits } from '../../../../text/counts.js';
-import { describeDuration, SECOND } from '../../../../text/time.js';
 import { flatten } from '../../../blocks.js';
 import { adviceBlocks, caveatNotes, fieldBlocks, omittedLine } from '../../../sections/finding-notes.js';
 import { CONFIDENCES, marksOf, RELATIONS, statusOf } from '../../../wording/finding-phrases.js';
@@ -29,7 +28,6 @@ function findingFacts(page: Page, finding: Finding): HTMLElement {
   const { clock } = page;
   const { clients, affected, related, fieldConflicts = [], confidence } = finding;
   const aside = (text: string) => element('span', 'muted', ` ${text}`);
-  const continued = describeDuration(finding.logContinuedSeconds * SECOND);
   return facts('facts', [
     [
       clients.length > 1 ? 'Clients' : 'Client',
@@ -45,7 +43,7 @@ function findingFacts(page: Page, finding: Finding): HTMLElement {
     ...related.map(({ role, object }): [string, Content] => [RELATIONS[role], describeObject(object)]),
     ['Fields', firstFew(page, fieldConflicts, ({ manager, field }) => [field, aside(`owned by ${manager}`)])],
     ['Cluster', finding.object.cluster],
-    ['Confidence', [confidence, aside(`(${CONFIDENCES[confidence]}; the log goes on for ${continued})`)]],
+    ['Confidence', [confidence, aside(`(${CONFIDENCES[confidence]})`)]],
     [
       'Link',
       !page.paper && [
@@ -57,27 +55,43 @@ function findingFacts(page: Page, finding: Finding): HTMLElement {
   ]);
 }
 
+/** The incident's timeline and the diagram have told these requests already, so the list starts closed. */
+function proofFold(page: Page, finding: Finding): { node: HTMLElement; open(index: number): void } {
+  const { timeline, object } = finding;
+  const requests = requestList(page, timeline, object);
+  const title =
+    timeline.length === 1
+      ? 'The request that proves it, with its audit ID'
+      : `The ${timeline.length} requests that prove it, with their audit IDs`;
+  const fold = disclosure(page, 'fold proof', title, () =>
+    element('div', '', requests.node, show(page, omittedLine(finding))),
+  );
+  return {
+    node: fold.node,
+    open(index) {
+      fold.open();
+      requests.open(index);
+    },
+  };
+}
+
 function body(page: Page, finding: Finding): HTMLElement {
-  const requests = requestList(page, finding.timeline, finding.object);
+  const proof = proofFold(page, finding);
   const fields = flatten(fieldBlocks(page, finding));
   return element(
     'div',
     'finding-body',
     element('p', 'explanation', finding.explanation),
     show(page, caveatNotes(finding.caveats)),
-    raceFigure(page, finding, requests.open),
+    element('div', '', raceFigure(page, finding, proof.open), proof.node),
     fields.length > 0 && element('div', 'fields', show(page, fields)),
     element('div', 'advice-grid', show(page, adviceBlocks(page, finding))),
-    element(
-      'div',
-      '',
-      element('h4', '', 'The requests that prove it'),
-      requests.node,
-      show(page, omittedLine(finding)),
-    ),
     findingFacts(page, finding),
   );
 }
+
+export const marksOn = ({ nameFile }: Page, finding: Finding) =>
+  marksOf(finding.run ? { ...finding, run: nameFile(finding.run) } : finding);
 
 const MEANINGS: Record<Outcome, string> = {
   lost: 'The write was not seen to land, or was undone.',
@@ -99,7 +113,7 @@ export function findingView(page: Page, finding: Finding): Disclosure {
       'span',
       'tags',
       element('code', '', finding.rule),
-      ` · ${[finding.confidence, ...marksOf(finding)].join(' · ')}`,
+      ` · ${[finding.confidence, ...marksOn(page, finding)].join(' · ')}`,
     ),
   ];
   const view = disclosure(page, 'finding', summary, () => body(page, finding));

@@ -6,6 +6,7 @@ import { element } from '../element.js';
 import { type Page, pageSize } from '../page.js';
 import { show } from '../page-writer.js';
 import { PagedList } from '../paged-list.js';
+import { revealMatches } from '../search.js';
 import { findingView } from './finding-view.js';
 import { impactView } from './impact-view.js';
 
@@ -47,7 +48,8 @@ export function incidentView(page: Page, shown: NumberedIncident): IncidentView 
     ),
     incident.impact && impactView(page, incident.impact, isWhole(shown)),
     show(page, incidentTimeline(page, page.report, shown, 'none')),
-    element('div', 'card', list, views.more),
+    element('div', 'card findings', list, views.more),
   );
+  revealMatches(node, page.filter);
   return { node, open };
 }

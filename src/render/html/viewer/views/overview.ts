@@ -1,13 +1,12 @@
 import { fromTimestamp } from '../../../../text/time.js';
 import type { Clock } from '../../../wording/clock.js';
-import { adviceOf, marksOf } from '../../../wording/finding-phrases.js';
-import { describeImpact, isLarge } from '../../../wording/impact-phrases.js';
-import { isWhole, type NumberedIncident, spanOf, subjectOf } from '../../../wording/numbered-incidents.js';
+import { adviceOf } from '../../../wording/finding-phrases.js';
+import { becauseOf, type NumberedIncident, spanOf, subjectOf } from '../../../wording/numbered-incidents.js';
 import { element } from '../element.js';
 import { linkTo } from '../links.js';
 import { type Page, pageSize } from '../page.js';
 import { PagedList } from '../paged-list.js';
-import { statusBadge } from './finding-view.js';
+import { marksOn, statusBadge } from './finding-view.js';
 
 const ROWS_PER_PAGE = 20;
 
@@ -35,21 +34,18 @@ function track({ incident }: NumberedIncident, period: Period, clock: Clock): HT
 }
 
 function row(page: Page, shown: NumberedIncident, period: Period): HTMLElement {
-  const { incident, number, findings } = shown;
-  const { impact, because } = incident;
+  const { number, findings } = shown;
   const [lead] = findings;
-  const size = impact && isLarge(impact) && isWhole(shown) && describeImpact(impact, page.clock);
   const description = element(
     'span',
     'description',
     element(
       'span',
       '',
-      marksOf(lead).map((mark) => [element('span', 'status plain', mark), ' ']),
+      marksOn(page, lead).map((mark) => [element('span', 'status plain mark', mark), ' ']),
       element('b', '', subjectOf(shown)),
-      `: ${because}`,
+      `: ${becauseOf(shown)}`,
     ),
-    size && element('span', 'remedy', element('b', '', 'Impact '), size),
     element('span', 'remedy', element('b', '', 'Fix '), adviceOf(lead).fix),
   );
   const parts = [
@@ -63,7 +59,9 @@ function row(page: Page, shown: NumberedIncident, period: Period): HTMLElement {
 
 export function overview(page: Page, incidents: readonly NumberedIncident[]): HTMLElement {
   const period = periodOf(incidents, page.report.summary);
-  const ends = [period.start, period.end].map((time) => page.clock.moment(time));
+  const { clock } = page;
+  const inOneSecond = clock.moment(period.start) === clock.moment(period.end);
+  const ends = [period.start, period.end].map((time) => (inOneSecond ? clock.dayAndTime(time) : clock.moment(time)));
   const list = element('ol', '');
   const rows = new PagedList(list, incidents, pageSize(page, ROWS_PER_PAGE), (shown) => ({
     node: row(page, shown, period),

@@ -3,9 +3,9 @@ import { sameObject } from '../../../../audit/object.js';
 import type { ObjectRef, Step } from '../../../../report/types.js';
 import { describeDuration, fromTimestamp } from '../../../../text/time.js';
 import { placeIn } from '../../../render-context.js';
-import { describeChanges, describeClient, placeOf, responseOf, verbOf } from '../../../wording/request-phrases.js';
+import { describeAmong, describeChanges, placeOf, responseOf, verbOf } from '../../../wording/request-phrases.js';
 import { roleSign } from '../diagram/legend.js';
-import { disclosure } from '../disclosure.js';
+import { type Disclosure, disclosure } from '../disclosure.js';
 import { element, facts, focusOn } from '../element.js';
 import type { Page } from '../page.js';
 
@@ -32,18 +32,24 @@ function detailsOnPaper(page: Page, { auditID, source }: Step): HTMLElement {
   return element('p', 'request-more', element('code', '', auditID), ` · ${placeIn(page, source)}`);
 }
 
+function openInView({ node, open }: Disclosure): void {
+  open();
+  focusOn(node);
+}
+
 /** Requests in words, each opening to what is needed to find it in the log. */
 export function requestList(
   page: Page,
   steps: readonly Step[],
   about?: ObjectRef,
 ): { node: HTMLElement; open(index: number): void } {
+  const nameOf = describeAmong(steps.map(({ client }) => client));
   const rows = steps.map((step, index) => {
     const elsewhere = !about || !sameObject(step.object, about);
     const summary = [
       element('span', 'ordinal', String(index + 1)),
       element('span', 'request-time', page.clock.time(step.time)),
-      element('span', 'request-client', describeClient(step.client)),
+      element('span', 'request-client', nameOf(step.client)),
       element(
         'span',
         'request-answer',
@@ -63,6 +69,13 @@ export function requestList(
       (page.paper ? detailsOnPaper : details)(page, step),
     );
   });
+  for (const row of rows) {
+    row.node.firstElementChild?.addEventListener('click', (event) => {
+      if (row.node.open) return;
+      event.preventDefault();
+      openInView(row);
+    });
+  }
   return {
     node: element(
       'div',
@@ -71,9 +84,7 @@ export function requestList(
     ),
     open(index) {
       const row = rows[index];
-      if (!row) return;
-      row.open();
-      focusOn(row.node, 'nearest');
+      if (row) openInView(row);
     },
   };
 }

@@ -4,7 +4,7 @@ import { failedWritesOf } from '../../../sections/count-tables.js';
 import { blindSpotsOf, gapsSection, scopeOf, warningsSection } from '../../../sections/log-limits.js';
 import type { NumberedIncident } from '../../../wording/numbered-incidents.js';
 import { type Content, element } from '../element.js';
-import { type Filter, termsOf } from '../filter.js';
+import { termsOf } from '../filter.js';
 import type { Page } from '../page.js';
 import { show } from '../page-writer.js';
 
@@ -23,9 +23,11 @@ function blindSpots({ coverage, findings }: Report): Content {
 }
 
 /** "2 of 15 incidents fit namespace shop: 11 errors, 1 warning." */
-function describeFiltered({ incidents }: Page, filter: Filter, shown: NumberedIncident[]): string {
+function describeFiltered({ incidents, filter, nameFile }: Page, shown: NumberedIncident[]): string {
   const terms = listed(
-    termsOf(filter).map(([name, value]) => `${name} ${value}`),
+    termsOf(filter).map(([name, value]) =>
+      name === 'search' ? `the search "${value}"` : `${name} ${name === 'run' ? nameFile(value) : value}`,
+    ),
     Infinity,
   );
   const findings = shown.flatMap((one) => one.findings);
@@ -34,8 +36,8 @@ function describeFiltered({ incidents }: Page, filter: Filter, shown: NumberedIn
   return `${fit} ${terms}: ${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}.`;
 }
 
-export function verdict(page: Page, filter: Filter, shown: NumberedIncident[]): HTMLElement {
-  const { report } = page;
+export function verdict(page: Page, shown: NumberedIncident[]): HTMLElement {
+  const { report, filter } = page;
   const { summary } = report;
   const filtered = termsOf(filter).length > 0;
   const scope = scopeOf(page, report).join(' · ');
@@ -45,7 +47,7 @@ export function verdict(page: Page, filter: Filter, shown: NumberedIncident[]): 
     element(
       'div',
       `verdict ${toneOf(report)}`,
-      element('h1', '', filtered ? describeFiltered(page, filter, shown) : summary.verdict),
+      element('h1', '', filtered ? describeFiltered(page, shown) : summary.verdict),
       element('p', 'muted', filtered && `In the whole log: ${summary.verdict} `, scope),
     ),
     show(page, warningsSection(report), gapsSection(page)),
