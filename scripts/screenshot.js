@@ -1,7 +1,7 @@
 // Writes docs/images/report.png, the top of the HTML report of fixtures/demo. Run `npm run build` first.
 import { fileURLToPath } from 'node:url';
 import { analyze, render } from '../dist/index.js';
-import { launchChromium } from '../test/browser/chromium.js';
+import { launchChromium } from '../test/browser/launch.js';
 
 const WIDTH = 1180;
 const MARGIN = 12;

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
+import { LONG_SPECS, reportOfFight } from '../support/fights.js';
 import { fullReport } from '../support/full-report.js';
 import { reportOf } from './reports.js';
-import { boxesOf, findingIn, findingOf, openEverything, useViewer } from './viewer.js';
+import { boxesOf, findingIn, findingOf, openEverything, sidewaysOverflow, useViewer } from './viewer.js';
 
 const { open } = useViewer();
 const demo = await reportOf('demo');
@@ -110,12 +111,95 @@ test('drops its notes when the frame narrows, and still names every state', asyn
 
 test("draws a fight as the field's value over time", async () => {
   const chart = (await open(fullReport())).locator('.field-chart');
-  expect(await chart.locator('.lane-name').allInnerTexts()).toEqual(['5\nby shop:autoscaler', '2\nby shop:deployer']);
-  const rows = await boxesOf(chart.locator('.lane-name'));
+  expect(await chart.locator('.value-keys > *').allInnerTexts()).toEqual([
+    '5',
+    'set by shop:autoscaler',
+    '2',
+    'set by shop:deployer',
+  ]);
+  const rows = await boxesOf(chart.locator('.value-name'));
   const values = await boxesOf(chart.locator('.value'));
   expect(values.map(({ top }) => rows.findIndex((row) => row.top < top && top < row.bottom))).toEqual([
     0, 1, 0, 1, 0, 1,
   ]);
   for (const [at, { left }] of values.slice(1).entries()) expect(left).toBeCloseTo(values[at].right, 0);
   expect(await chart.locator('.value-time').last().innerText()).toBe('+5 s');
+});
+
+test.each([
+  ['version', { agent: 'manager/1.0 (linux)' }, { agent: 'manager/2.0 (linux)' }, ['manager/1.0', 'manager/2.0']],
+  ['pod', { pod: 'manager-a' }, { pod: 'manager-b' }, ['pod manager-a', 'pod manager-b']],
+])('two fighters that differ only by %s are named apart everywhere', async (_, one, other, details) => {
+  const page = await open(await reportOfFight({ sides: [one, other] }));
+  await openEverything(page);
+  await page.getByText('Who set').click();
+  await page.locator('.fields td').first().waitFor();
+  const names = details.map((detail) => `alice (${detail})`);
+  const textsOf = async (selector) => [...new Set(await page.locator(selector).allInnerTexts())];
+  expect(await textsOf('.client-lane .lane-name span')).toEqual(details);
+  expect(await textsOf('.request-client')).toEqual(names);
+  expect(await textsOf('.fields td:nth-child(2)')).toEqual(names);
+  expect(await textsOf('.value-keys dd')).toEqual(names.map((name) => `set by ${name}`));
+});
+
+test('a long fight says what its diagram, its chart and its table leave out, and how to see its values', async () => {
+  const page = await open(await reportOfFight({ rounds: 30, specs: [{ mode: 'fast' }, { mode: 'slow' }] }));
+  await page.getByText('Who set').click();
+  await page.getByText('and 20 more writes, which the report leaves out').waitFor();
+  const text = await page.locator('.finding').innerText();
+  for (const part of [
+    'Not drawn: 52 more such writes.',
+    'The first 12 of 60 writes.',
+    'Show 12 more of 28',
+    '--show-values',
+  ])
+    expect(text).toContain(part);
+});
+
+/** The labels of charts that are cut, run over their chart or another label, or take more than a line. */
+function brokenLabels(charts) {
+  return charts.flatMap((chart) => {
+    const selector = '.tick, .cut span, .value-name, .value-time:not(.between), .period-ends > *, .key';
+    const labels = [...chart.querySelectorAll(selector)].map((node) => {
+      const text = document.createRange();
+      text.selectNodeContents(node.lastChild);
+      return { text: node.textContent, lines: text.getClientRects().length, box: text.getBoundingClientRect() };
+    });
+    const { left, right } = chart.getBoundingClientRect();
+    const overlap = (a, b) =>
+      a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom - 2 && b.top < a.bottom - 2;
+    return labels
+      .filter(
+        ({ lines, box }) =>
+          lines > 1 || box.left < left - 1 || box.right > right + 1 || labels.some((other) => overlap(box, other.box)),
+      )
+      .map(({ text }) => text);
+  });
+}
+
+test.each([
+  ['a storm and a fight', fullReport],
+  ['a long fight over long values', () => reportOfFight({ rounds: 30, specs: LONG_SPECS }, { showValues: true })],
+])('the charts of %s fit a phone, with every label whole', async (_, reportOfIt) => {
+  const page = await open(await reportOfIt(), { width: 375 });
+  expect(await page.locator('.field-chart').count()).toBe(1);
+  expect(await page.locator('figure').evaluateAll(brokenLabels)).toEqual([]);
+  expect(await sidewaysOverflow(page)).toBe(0);
+});
+
+test("a storm's bars span a phone, with their times under their ends", async () => {
+  const rate = (await open(fullReport(), { width: 375 })).locator('.rate');
+  const [whole, bars, first, last] = await boxesOf(rate.locator(':scope, .rate-bars, .period-ends > *'));
+  expect([bars.width, first.left, last.right].map(Math.round)).toEqual(
+    [whole.width, bars.left, bars.right].map(Math.round),
+  );
+  expect(first.top).toBeGreaterThanOrEqual(bars.bottom);
+});
+
+test('a chart writes out long values, with the part that differs', async () => {
+  const page = await open(await reportOfFight({ specs: LONG_SPECS }, { showValues: true }));
+  expect(await page.locator('.value-name').allInnerTexts()).toEqual(['Value 1', 'Value 2']);
+  expect(await page.locator('.value-keys code').allInnerTexts()).toEqual(
+    ['level=debug', 'level=error'].map((part) => expect.stringContaining(part)),
+  );
 });

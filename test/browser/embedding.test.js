@@ -8,7 +8,7 @@ const hostile = await reportOfHostileLog();
 
 /** Escaping only the quotes, as Prow does, has the browser decode every entity of the page once. */
 const framed = (html) =>
-  `<iframe sandbox="allow-scripts" width="900" height="600" srcdoc="${html.replaceAll('"', '&quot;')}"></iframe>`;
+  `<iframe sandbox="allow-scripts" scrolling="no" width="900" height="600" srcdoc="${html.replaceAll('"', '&quot;')}"></iframe>`;
 
 /** Prow also wraps the page, to measure it. That moves the policy out of the head, where a browser ignores it. */
 const wrapped = (html) => `<div id="wrapper">${html}</div>`;
@@ -59,7 +59,7 @@ test("the page's height does not depend on its frame's, and links stay inside th
 
 test('the policy stops any other script', async () => {
   const html = (await render(hostile, 'html')).replace('</body>', '<script>window.ran = 1</script></body>');
-  const page = await openHtml(html, { expectedError: /Content Security Policy/ });
+  const page = await openHtml(html, { expectedError: /script-src/ });
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   expect(await page.locator('h1').innerText()).toBe(hostile.summary.verdict);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { fullReport, reportOfRuns } from '../support/full-report.js';
 import { reportOf, reportOfMany } from './reports.js';
-import { findingIn, findingOf, isInView, useViewer } from './viewer.js';
+import { findingIn, findingOf, inFirefox, isInView, scrollTo, useViewer } from './viewer.js';
 
 const { open } = useViewer();
 const demo = await reportOf('demo');
@@ -10,7 +10,7 @@ const many = await reportOfMany(5000);
 const full = fullReport();
 const pullSecret = demo.findings.find(({ object }) => object.name === 'pull-secret');
 
-const fragmentOf = (page) => new URL(page.url()).hash;
+const fragmentOf = (page) => page.evaluate(() => location.hash);
 const menu = (page, name) => page.getByRole('combobox', { name });
 const shownIDs = (page) => page.locator('.finding').evaluateAll((all) => all.map(({ id }) => id.split('-')[1]));
 const pageSize = (page) => page.locator('*').count();
@@ -43,7 +43,7 @@ test('filters by run, and opens with the faults', async () => {
   const report = reportOfRuns();
   const page = await open(report);
   expect(await page.locator('tbody tr').first().innerText()).toMatch(
-    /Secrets lost to a quota.*2 of 3 runs.*101 and .*103/s,
+    /Secrets lost to a quota.*2 of 3 runs: .*101 and .*103/s,
   );
   await menu(page, 'Run').selectOption(report.runs[0].name);
   expect((await shownIDs(page)).sort()).toEqual(report.faults[0].findings.toSorted());
@@ -53,6 +53,8 @@ test.each([
   ['a name', 'PULL-secret'],
   ['a user', 'serviceaccount:plugins:runner'],
   ['an audit ID', pullSecret.timeline[0].auditID.slice(0, 13)],
+  ['kind and name, as kubectl takes them', 'secret/pull-secret'],
+  ['resource, namespace and name', 'secrets/plugins/pull-secret'],
   ['several words', 'provisioner pull'],
 ])('searches by %s, as it is typed', async (_, words) => {
   const page = await open(demo);
@@ -62,6 +64,59 @@ test.each([
   expect(await shownIDs(page)).toEqual([pullSecret.id]);
 });
 
+/** The marked texts that can be seen. */
+const marks = (page) =>
+  page.evaluate(() =>
+    [...(CSS.highlights.get('match') ?? [])]
+      .filter(({ startContainer }) => startContainer.parentElement.checkVisibility())
+      .map(({ startContainer, startOffset, endOffset }) => startContainer.data.slice(startOffset, endOffset)),
+  );
+
+test.each([
+  ['a name', 'SECRET/pull-secret', 'pull-secret'],
+  ["a request's audit ID", full.findings[1].timeline[1].auditID],
+  ['the audit ID of a create under impact', 'unnamed-create'],
+  ['a user under impact', 'system:serviceaccount:load:first', 'load:first'],
+  ['a user in the folded table under impact', 'load:third'],
+])('a search for %s shows the match, and marks it', async (_, words, marked = words) => {
+  const page = await open(full);
+  await page.getByRole('searchbox').fill(words);
+  expect(await page.locator('.incident').count()).toBe(1);
+  expect([...new Set(await marks(page))]).toEqual([marked]);
+  await page.getByRole('searchbox').fill('');
+  expect(await marks(page)).toEqual([]);
+});
+
+test("a filtered row gives the reason of the findings that are left, and not the whole incident's", async () => {
+  const report = structuredClone(demo);
+  report.incidents[0].because += ' for 2 of them';
+  const page = await open(report, { fragment: '#?search=pull-secret' });
+  const heading = () => page.locator('.overview-row .description > :first-child').innerText();
+  expect(await heading()).toBe(`Secret plugins/pull-secret: ${pullSecret.because}`);
+  await page.getByRole('searchbox').fill('pod/scheduler');
+  expect(await heading()).toBe(`Pod dask/scheduler: ${findingOf(demo, 'retry-hits-own-object').because}`);
+});
+
+test('the faults that differ between runs come first, and lead to their findings', async () => {
+  const report = reportOfRuns();
+  const differing = report.incidents.at(-1);
+  report.faults[0].runs = report.runs.map(({ name }) => name);
+  report.faults.push({
+    ...report.faults[0],
+    title: 'Flaky',
+    runs: [report.runs[2].name],
+    findings: differing.findings,
+  });
+  const page = await open(report);
+  expect((await page.locator('h2').allInnerTexts()).slice(0, 2)).toEqual([
+    'Faults that only some runs have',
+    'Faults that every run has',
+  ]);
+  expect(await page.locator('.overview-row').first().innerText()).toContain(differing.subject);
+  await page.getByRole('link', { name: 'Flaky' }).click();
+  expect(await isInView(findingIn(page, { id: differing.findings[0] }))).toBe(true);
+});
+
 test('the heading, the overview and every count follow a filter', async () => {
   const page = await open(full);
   await menu(page, 'Client').selectOption('plugins:runner');
@@ -69,7 +124,7 @@ test('the heading, the overview and every count follow a filter', async () => {
     '1 of 6 incidents fits client plugins:runner: 1 error, 0 warnings.',
   );
   expect(await page.locator('.verdict p').innerText()).toContain(`In the whole log: ${full.summary.verdict}`);
-  expect(await page.locator('.overview-row').innerText()).toMatch(/Secret plugins\/pull-secret: (?!.*1,208)/s);
+  expect(await page.locator('.overview-row').innerText()).toMatch(/Secret plugins\/pull-secret/);
   expect(await page.locator('.incident h2').innerText()).toBe('Secret plugins/pull-secret');
   expect(await page.locator('.impact').innerText()).toContain('In the whole incident');
   const options = await menu(page, 'Namespace').locator('option').allInnerTexts();
@@ -87,7 +142,7 @@ test('filters and the finding survive a reload', async () => {
   const last = (await shownIDs(page)).at(-1);
   await findingIn(page, { id: last }).locator('summary').click();
   await page.reload();
-  expect(fragmentOf(page)).toBe(`#finding-${last}?namespace=plugins`);
+  expect(await fragmentOf(page)).toBe(`#finding-${last}?namespace=plugins`);
   expect(await shownIDs(page)).toHaveLength(3);
   expect(await isInView(findingIn(page, { id: last }).locator('.plot'))).toBe(true);
 });
@@ -95,33 +150,70 @@ test('filters and the finding survive a reload', async () => {
 test('the address stops naming a finding that is closed, filtered out or scrolled away', async () => {
   const page = await open(demo, { fragment: `#finding-${pullSecret.id}` });
   await findingIn(page, pullSecret).locator('summary').first().click();
-  expect(fragmentOf(page)).toBe('');
+  expect(await fragmentOf(page)).toBe('');
 
   await page.locator('.overview-row').first().click();
   await menu(page, 'Namespace').selectOption('dask');
-  expect(fragmentOf(page)).toBe('#?namespace=dask');
+  expect(await fragmentOf(page)).toBe('#?namespace=dask');
 
   await page.getByRole('button', { name: 'Clear filters' }).click();
   await page.locator('.overview-row').first().click();
+  await scrollTo(page.locator('h1'));
+  expect(await fragmentOf(page)).toBe('');
+});
+
+test('the address follows the reader to the next finding, while the first is still partly in view', async () => {
+  const [first, second, third] = demo.incidents.map(({ findings: [id] }) => ({ id }));
+  const page = await open(demo, { fragment: `#finding-${second.id}` });
+  await scrollTo(findingIn(page, second).locator('.permalink'));
+  expect(await fragmentOf(page)).toBe(`#finding-${third.id}`);
+  await scrollTo(page.locator('h1'));
+  await scrollTo(findingIn(page, first));
+  expect(await fragmentOf(page)).toBe(`#finding-${first.id}`);
+});
+
+test.each([
+  ['the top', 'h1', ''],
+  ['the middle of a finding', '.advice', ''],
+  ['a filtered page', '.advice', '#?namespace=plugins'],
+])('Back after a pasted link returns to %s', async (_, selector, fragment) => {
+  const page = await open(demo, { fragment });
+  const node = page.locator(selector).first();
+  const top = () => node.evaluate((one) => Math.round(one.getBoundingClientRect().top));
+  await scrollTo(node, 'center');
+  const before = [await top(), await fragmentOf(page)];
   const race = findingOf(demo, 'create-race');
-  await findingIn(page, race).evaluate((node) => node.scrollIntoView());
-  await expect.poll(() => fragmentOf(page)).toBe(`#finding-${race.id}`);
+  await page.evaluate((id) => location.assign(`#finding-${id}`), race.id);
+  await expect.poll(() => isInView(findingIn(page, race))).toBe(true);
+  await page.evaluate(() => history.back());
+  await expect.poll(async () => [await top(), await fragmentOf(page)]).toEqual(before);
+});
+
+test('a link that is opened in a new tab keeps the filters', async () => {
+  const page = await open(demo);
+  await menu(page, 'Namespace').selectOption('plugins');
+  const opened = page.context().waitForEvent('page');
+  await page.locator('.overview-row').click({ modifiers: ['ControlOrMeta'] });
+  const tab = await opened;
+  await expect.poll(() => menu(tab, 'Namespace').inputValue()).toBe('plugins');
+  expect(await fragmentOf(tab)).toBe(`#finding-${demo.incidents[0].findings[0]}?namespace=plugins`);
 });
 
 test('Back returns the focus to the link that was followed, and Forward to the finding', async () => {
   const page = await open(demo);
   const row = page.locator('.overview-row').nth(2);
   await row.click();
-  const followed = fragmentOf(page);
-  await page.goBack();
+  const followed = await fragmentOf(page);
+  await page.evaluate(() => history.back());
   await expect.poll(() => row.evaluate((node) => node === document.activeElement)).toBe(true);
   expect(await isInView(row)).toBe(true);
-  await page.goForward();
+  await page.evaluate(() => history.forward());
   await page.locator(`${followed} > summary:focus`).waitFor();
-  expect(fragmentOf(page)).toBe(followed);
+  expect(await fragmentOf(page)).toBe(followed);
 });
 
-test('copies a link to a finding, or shows it where there is no clipboard', async () => {
+// WebDriver cannot let a page read Firefox's clipboard.
+test.skipIf(inFirefox)('copies a link to a finding, or shows it where there is no clipboard', async () => {
   const page = await open(demo, {
     fragment: '#?namespace=plugins',
     permissions: ['clipboard-read', 'clipboard-write'],
@@ -177,7 +269,7 @@ test("the keyboard leads from the overview to a request's details", async () => 
   };
   await menu(page, 'Client').focus();
   await press('Tab', 'Enter');
-  expect(new URL(page.url()).hash).toBe(`#finding-${lead.id}`);
+  expect(await fragmentOf(page)).toBe(`#finding-${lead.id}`);
   await press('Tab', 'Enter');
   expect(await page.locator('.request-details').innerText()).toContain(lead.timeline[0].auditID);
   await press('Enter');
@@ -189,7 +281,7 @@ test('thousands of findings make a small page, which grows on request', async ()
   expect(await pageSize(page)).toBeLessThan(5000);
   await page.locator('.overview .more').click();
   expect(await page.locator('.overview-row').count()).toBe(40);
-  await page.locator('.incident .more').first().click();
+  await page.locator('.findings > .more').first().click();
   expect(await page.locator('.incident').first().locator('.finding').count()).toBe(24);
   await menu(page, 'Namespace').focus();
   await menu(page, 'Namespace').selectOption('team-4321');
@@ -205,7 +297,7 @@ test.each(['f2400', 'f4900'])('a link reaches %s of thousands without building t
 
 test('a linked finding keeps its place when the pages before it are shown', async () => {
   const page = await open(many, { fragment: '#finding-f30' });
-  const more = page.locator('.incident .more').first();
+  const more = page.locator('.findings > .more').first();
   await more.click();
   await more.click();
   expect((await shownIDs(page)).slice(0, 37)).toEqual([...Array.from({ length: 36 }, (_, at) => `f${at}`), 'f2500']);

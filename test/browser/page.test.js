@@ -1,7 +1,17 @@
 import { expect, test } from 'vitest';
-import { fullReport, storedReport } from '../support/full-report.js';
+import { fullReport, reportOfRuns, storedReport } from '../support/full-report.js';
 import { demoRecords, reportOf, reportOfRecords } from './reports.js';
-import { boxesOf, findingIn, findingOf, openEverything, sidewaysOverflow, useViewer } from './viewer.js';
+import {
+  boxesOf,
+  findingIn,
+  findingOf,
+  inFirefox,
+  isWhollyInView,
+  openEverything,
+  scrollTo,
+  sidewaysOverflow,
+  useViewer,
+} from './viewer.js';
 
 const { open } = useViewer();
 const demo = await reportOf('demo');
@@ -55,23 +65,29 @@ test('gives the new finding first, what would settle one, what depends on one, a
     full.findings.find(({ settle }) => settle).settle.command,
   );
   expect(await page.locator('main').innerText()).toMatch(/Needed by\s+Pod plugins\/needs-the-secret/);
-  expect(await page.getByRole('button', { name: /next step: goes on/ }).count()).toBe(1);
+  expect(await page.getByRole('button', { name: /moved on: goes on/ }).count()).toBe(1);
   expect(await page.locator('.answer .status').allInnerTexts()).toEqual([
     ...['found', 'in the log, but no finding', 'not found in this log'],
-    ...['handled', 'not met, so nothing is proved'],
+    ...['proved fixed', 'not seen in this run'],
   ]);
+  const headings = await page.locator('h2').allInnerTexts();
+  expect(headings.indexOf('Incidents')).toBe(headings.indexOf('Gone since the baseline') + 1);
 });
 
 test("gives an incident's impact, with its rate drawn to scale and its unnamed creates", async () => {
   const impact = (await open(full)).locator('.impact.card').first();
   const text = (await impact.innerText()).replace(/\s+/g, ' ');
-  expect(text).toContain('1,208 writes in 6 s');
-  expect(text).toContain('64 refused: 50 landed, 11 lost, 3 unknown');
-  expect(text).toMatch(/stopped at 07:05:53\. Trigger 86% of the writes came from load:first \(600\)/);
+  expect(text).toContain('1,208 writes needed');
+  expect(text).toContain("64 got the quota's 409 Conflict: 50 succeeded later, 11 were lost");
+  expect(text).toMatch(/to 07:05:53\. Writers 86% of the writes came from load:first \(600\)/);
   const { attempts } = full.incidents[0].impact.rate;
   const heights = (await boxesOf(impact.locator('.rate-bars .rate-writes'))).map(({ height }) => height);
   const shares = (values) => values.map((value) => Math.round((20 * value) / Math.max(...values)));
   expect(shares(heights)).toEqual(shares(attempts.filter(Boolean)));
+  expect(await impact.locator('.rate .key').allInnerTexts()).toEqual([
+    'writes, at most 412 in 1 s',
+    'Conflicts, at most 30 in 1 s',
+  ]);
   await impact.getByText('generateName').click();
   await impact.locator('.request-row summary').click();
   await impact.getByText('unnamed-create').waitFor();
@@ -87,6 +103,58 @@ test('a request in the diagram opens its details', async () => {
   for (const part of [auditID, `audit.jsonl:${source.line}`, client.userAgent, message, ...times]) {
     expect(text).toContain(part);
   }
+});
+
+test.each([1280, 375])("a request's details open on the screen at %i px", async (width) => {
+  const page = await open(demo, { width });
+  const finding = findingIn(page, findingOf(demo, 'exists-masked-by-port'));
+  const bar = finding.locator('.request .bar').last();
+  await scrollTo(bar, 'end');
+  await bar.click();
+  expect(await isWhollyInView(finding.locator('.request-row[open]'))).toBe(true);
+
+  const row = finding.locator('.request-row').first();
+  await scrollTo(row, 'end');
+  await row.locator('summary').click();
+  expect(await isWhollyInView(row.locator('.request-details'))).toBe(true);
+});
+
+test('tells the whole log and each incident in time order, and folds the requests that those have told', async () => {
+  const page = await open(demo);
+  const timelines = await page.locator('.moments').all();
+  expect(timelines).toHaveLength(1 + demo.incidents.length);
+  for (const timeline of timelines) {
+    const times = await timeline.locator('.moment-time').allInnerTexts();
+    expect(times).toEqual(times.toSorted());
+  }
+  const stages = await timelines[1].locator('.moment-stage').allInnerTexts();
+  expect(stages).toEqual(expect.arrayContaining(['Began', 'Refused', 'Wrong step', 'Affected', 'Ended', 'Log ends']));
+  expect(await page.locator('.request-row').count()).toBe(0);
+  await timelines[0].getByRole('link', { name: 'Incident 3' }).click();
+  expect(await isWhollyInView(page.locator('.incident-head').nth(2))).toBe(true);
+});
+
+test("an incident's bar in the overview ends where its impact does", async () => {
+  const report = fullReport();
+  const [incident] = report.incidents;
+  incident.impact.end = report.summary.end;
+  const row = (await open(report)).locator('.overview-row', { hasText: incident.subject });
+  const [[track], [bar]] = [await boxesOf(row.locator('.period')), await boxesOf(row.locator('.occurrence'))];
+  expect(bar.right).toBeGreaterThanOrEqual(track.right);
+});
+
+test('gives each provoked race a card, and shows one that was not handled as an error', async () => {
+  const [{ object, timeline }] = demo.findings;
+  const provoked = ['handled', 'not-handled'].map((status) => ({
+    race: 'quota-conflict',
+    object,
+    status,
+    explanation: 'It was refused.',
+    timeline,
+  }));
+  const page = await open({ ...demo, races: ['quota-conflict'], provoked });
+  expect(await page.locator('.answer .status.error').allInnerTexts()).toEqual(['not handled']);
+  expect(await page.locator('.answer .status.clean').allInnerTexts()).toEqual(['handled']);
 });
 
 test('no findings in a blind log does not read as healthy', async () => {
@@ -121,7 +189,8 @@ test('accounts for refusals, failed creates, ignores and what was read', async (
   report.coverage.passedOver.push({ file: 'notes.txt', reason: 'plain text' });
   const page = await open(report);
   const rowsOf = (name) => page.getByRole('group', { name }).locator('tbody tr').allInnerTexts();
-  expect(await rowsOf('Refused writes')).toContain('quota conflict\t7\t3\t4\t0\t0\t0');
+  const { total, reported, resolved } = report.summary.refusals.find(({ cause }) => cause === 'quota-conflict');
+  expect(await rowsOf('Refused writes')).toContain(`quota conflict\t${total}\t${reported}\t${resolved}\t0\t0\t0`);
   expect(await rowsOf('Writes that failed')).toEqual([expect.stringMatching(/plugins\/denied.*403/s)]);
   expect(await rowsOf('Ignores')).toEqual([
     '1\tused\tnever\t1\tprovoked on purpose',
@@ -144,7 +213,8 @@ test.each([
   expect(await page.locator('.tick').first().innerText()).toBe(local(lead.timeline[0].time).slice(11, 23));
 });
 
-test('follows the system theme until the switch is used', async () => {
+// WebDriver can change neither Firefox's colour scheme nor whether it runs scripts.
+test.skipIf(inFirefox)('follows the system theme until the switch is used', async () => {
   const page = await open(demo, { colorScheme: 'dark' });
   const brightness = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
   expect(await brightness()).toBeLessThan(50);
@@ -163,7 +233,12 @@ test('fits 360 px with everything open, diagrams included', async () => {
   expect(overflows).toEqual(demo.findings.map(() => 0));
 });
 
-test('without JavaScript, gives the counts and points to report.md', async () => {
+test('a table of faults needs no sideways scrolling on a phone', async () => {
+  const table = (await open(reportOfRuns(), { width: 375 })).getByRole('group', { name: 'Faults' });
+  expect(await table.evaluate((node) => node.scrollWidth - node.clientWidth)).toBe(0);
+});
+
+test.skipIf(inFirefox)('without JavaScript, gives the counts and points to report.md', async () => {
   const page = await open(demo, { javaScriptEnabled: false });
   const text = await page.locator('main').innerText();
   expect(text).toContain(`${demo.incidents.length} incidents, with ${demo.summary.errors} errors`);

@@ -2,23 +2,34 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, inject } from 'vitest';
 import { render } from '../../src/index.ts';
-import { launchChromium } from './chromium.js';
+import { launchChromium, launchFirefox } from './launch.js';
+
+export const inFirefox = inject('browser') === 'firefox';
 
 /** Gives a test file one browser. A test also fails if its page logs an error or asks for anything but itself. */
 export function useViewer() {
   let browser;
   let folder;
   const complaints = [];
+  let opened = 0;
+  let keptPage;
+  let expected;
 
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'kubemortem-browser-'));
-    browser = await launchChromium();
+    browser = await (inFirefox ? launchFirefox() : launchChromium());
   });
 
   afterEach(async () => {
-    await Promise.all(browser.contexts().map((context) => context.close()));
+    const others = browser.contexts().filter((context) => context !== keptPage?.context());
+    const tabs =
+      keptPage
+        ?.context()
+        .pages()
+        .filter((page) => page !== keptPage) ?? [];
+    await Promise.all([...others, ...tabs].map((one) => one.close()));
     expect(complaints.splice(0)).toEqual([]);
   });
 
@@ -27,19 +38,28 @@ export function useViewer() {
     rmSync(folder, { recursive: true, force: true });
   });
 
-  async function openHtml(html, { fragment = '', width = 1200, expectedError, ...options } = {}) {
-    const file = join(folder, 'report.html');
-    const address = pathToFileURL(file).href;
-    writeFileSync(file, html);
-    const page = await browser.newPage({ viewport: { width, height: 800 }, offline: true, ...options });
-    page.on('pageerror', (error) => complaints.push(error.message));
-    page.on('console', (message) => {
-      if (message.type() === 'error' && !expectedError?.test(message.text())) complaints.push(message.text());
-    });
+  async function newPage(options) {
+    const page = await browser.newPage({ offline: true, ...options });
+    const complain = (text) => expected?.test(text) || complaints.push(text);
+    page.on('pageerror', (error) => complain(error.message));
+    page.on('console', (message) => message.type() === 'error' && complain(message.text()));
     page.on('request', (request) => {
-      if (!request.url().startsWith(address)) complaints.push(`requested ${request.url()}`);
+      if (!request.url().startsWith(pathToFileURL(join(folder, 'report-')).href))
+        complaints.push(`requested ${request.url()}`);
     });
-    await page.goto(address + fragment);
+    return page;
+  }
+
+  async function openHtml(html, { fragment = '', width = 1200, expectedError, ...options } = {}) {
+    const file = join(folder, `report-${++opened}.html`);
+    writeFileSync(file, html);
+    expected = expectedError;
+    // A new window takes Firefox longer than most tests do.
+    const canKeep = inFirefox && Object.keys(options).length === 0;
+    if (canKeep) keptPage ??= await newPage();
+    const page = canKeep ? keptPage : await newPage(options);
+    await page.setViewportSize({ width, height: 800 });
+    await page.goto(pathToFileURL(file).href + fragment);
     return page;
   }
 
@@ -50,9 +70,9 @@ export const findingIn = (page, { id }) => page.locator(`#finding-${id}`);
 
 export const findingOf = (report, rule) => report.findings.find((finding) => finding.rule === rule);
 
-/** Opens every finding and then every request, and waits until their bodies are built. */
+/** Opens every finding, its proof and then every request, and waits until their bodies are built. */
 export async function openEverything(page) {
-  for (const selector of ['.finding', '.request-row']) {
+  for (const selector of ['.finding', '.proof', '.request-row']) {
     await page.locator(selector).evaluateAll((all) => {
       const closed = all.filter((details) => !details.open);
       const toggled = closed.map((details) => new Promise((done) => details.addEventListener('toggle', done)));
@@ -71,6 +91,21 @@ export function isInView(locator) {
     const { top } = node.getBoundingClientRect();
     return top >= 0 && top < innerHeight;
   });
+}
+
+export function isWhollyInView(locator) {
+  return locator.evaluate((node) => {
+    const { top, bottom } = node.getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight + 1;
+  });
+}
+
+/** Scrolls as a reader does, and waits until the page has heard of it. */
+export function scrollTo(locator, block = 'start') {
+  return locator.evaluate((node, block) => {
+    node.scrollIntoView({ block });
+    return new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  }, block);
 }
 
 export function sidewaysOverflow(page) {
