@@ -1,6 +1,6 @@
 // The rules that need no refusal, at the edges that the recorded stories do not reach.
 import { describe, expect, test } from 'vitest';
-import { investigate } from '../src/index.ts';
+import { investigate, render } from '../src/index.ts';
 import {
   analyzeContent,
   analyzeEvents,
@@ -156,8 +156,10 @@ test.each([
   ['pod', { pod: 'old' }, { pod: 'new' }, 'alice (pod old) and alice (pod new)'],
 ])('two fighters that differ only by %s are named apart', async (_, one, other, names) => {
   const turns = times(6, (at) => (at % 2 ? [other, { size: 1 }] : [one, { size: 5 }]));
-  const { incidents } = await reportAbout([created({ size: 1 }), ...patches(turns)]);
-  expect(incidents[0].because).toContain(names);
+  const report = await reportAbout([created({ size: 1 }), ...patches(turns)]);
+  expect(report.incidents[0].because).toContain(names);
+  const proof = (await render(report, 'junit')).split('\n').filter((line) => /^\d\d:.*: patch/.test(line));
+  expect([...new Set(proof.map((line) => /^\S+ (.*?):/.exec(line)[1]))].join(' and ')).toBe(names);
 });
 
 const read = (at, who) => request(at, 'get', APP, 200, who);

@@ -79,6 +79,11 @@ test('shows the delete of a forced apply, and what later became of an object tha
   );
 });
 
+test('that of the log blames neither side of a fight alone', async () => {
+  const report = await analyze('fixtures/write-fight', { name: ['api'] });
+  expect(stagesOf(ofLog(report))).toEqual(['wrong-step', 'wrong-step', 'ended']);
+});
+
 test('runs that were judged apart share no end', () => {
   expect(stagesOf(ofLog(reportOfRuns()))).not.toContain('log-ends');
 });

@@ -5,15 +5,15 @@ import { type Block, type Blocks, flatten, plainText } from './blocks.js';
 import { placeIn, type RenderContext } from './render-context.js';
 import { adviceLine } from './wording/finding-phrases.js';
 import { seriesOf } from './wording/impact-phrases.js';
-import { describeChanges, describeClient, requestOf, responseOf } from './wording/request-phrases.js';
+import { describeAmong, describeChanges, requestOf, responseOf } from './wording/request-phrases.js';
 
 /** How many values of a field fit on its line. */
 export const VALUES_IN_A_LINE = 8;
 
-function stepLines(context: RenderContext, step: Step): string[] {
-  const { time, client, note, source, auditID } = step;
+function stepLines(context: RenderContext, step: Step, client: string): string[] {
+  const { time, note, source, auditID } = step;
   return [
-    `${context.clock.time(time)} ${describeClient(client)}: ${requestOf(step)}, ${responseOf(step)}: ${note}`,
+    `${context.clock.time(time)} ${client}: ${requestOf(step)}, ${responseOf(step)}: ${note}`,
     ...describeChanges(step).map((change) => `  ${change}`),
     `  ${placeIn(context, source)}, audit ID ${auditID}`,
   ];
@@ -40,8 +40,10 @@ function linesOf(context: RenderContext, block: Block): string[] {
       return block.lines;
     case 'answer':
       return [`${block.subject}: ${block.status}. ${block.explanation}`];
-    case 'steps':
-      return block.steps.flatMap((step) => stepLines(context, step));
+    case 'steps': {
+      const nameOf = describeAmong(block.steps.map(({ client }) => client));
+      return block.steps.flatMap((step) => stepLines(context, step, nameOf(step.client)));
+    }
     case 'rate-chart':
       return [
         `Peak: ${seriesOf(block.impact, block.rate)

@@ -23,13 +23,16 @@ function describeRaces({ provoked = [], command }: Report): string {
 }
 
 /** A finding that a provoked race caused has nothing to repair, and the same command checks its fix. */
-export function adviseOnTest({ provoked = [], findings }: Report): void {
+export function adviseOnTest({ provoked = [], findings, incidents }: Report): void {
   const hit = new Set(provoked.flatMap(({ timeline }) => timeline[0]?.auditID ?? []));
+  const ledBy = new Map(incidents.map((incident) => [incident.findings[0], incident]));
   for (const finding of findings) {
     if (!finding.advice || !finding.timeline.some(({ auditID }) => hit.has(auditID))) continue;
     finding.now = 'There is no outage to end: kubemortem caused this on purpose.';
     finding.advice.now = { text: finding.now };
     finding.advice.verify = { text: 'Run the same provoke command with the fixed client. It must exit 0.' };
+    const incident = ledBy.get(finding.id);
+    if (incident) incident.cause = `kubemortem provoked this race. It imitates the following. ${incident.cause}`;
   }
 }
 

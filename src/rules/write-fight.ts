@@ -91,7 +91,8 @@ function overFields(history: ObjectHistory): Suspicion<Facts> | undefined {
   }));
   const signals = fights.map(asSignal);
   const signal = signals.includes(undefined) ? undefined : signals.includes('likely') ? 'likely' : 'possible';
-  const suspicion = fightOf(history, fights[0], [`changes ${atStake[0]?.path}`, 'changes it back']);
+  const path = atStake[0]?.path;
+  const suspicion = fightOf(history, fights[0], [`changes ${path}`, `changes ${path} back`]);
   return {
     ...suspicion,
     writes: writesOf(fights.flat()),

@@ -12,7 +12,7 @@ import {
 } from '../blocks.js';
 import { placeIn, type RenderContext } from '../render-context.js';
 import { seriesOf, sparkline } from '../wording/impact-phrases.js';
-import { describeChanges, describeClient, requestOf, responseOf, verbOf } from '../wording/request-phrases.js';
+import { describeAmong, describeChanges, requestOf, responseOf, verbOf } from '../wording/request-phrases.js';
 import { describeMoment, STAGES } from '../wording/stages.js';
 import { htmlText, literal, prose, tableRow, yamlBlock } from './inline.js';
 import { sequenceDiagram } from './mermaid.js';
@@ -21,11 +21,12 @@ import { sequenceDiagram } from './mermaid.js';
 const LIST_ITEM = /^- /;
 
 function requestsTable(context: RenderContext, { steps, about }: StepsBlock): Blocks {
+  const nameOf = describeAmong(steps.map(({ client }) => client));
   const rows = steps.map((step) => {
     const note = [step.note, ...describeChanges(step)].join('; ');
     return [
       context.clock.dayAndTime(step.time),
-      describeClient(step.client),
+      nameOf(step.client),
       about && sameObject(step.object, about) ? verbOf(step) : requestOf(step),
       responseOf(step),
       step.role === 'wrong-step' || step.role === 'next-step' ? { strong: note } : note,

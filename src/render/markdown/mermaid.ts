@@ -1,4 +1,4 @@
-import { clientKey } from '../../audit/client.js';
+import { clientKey, detailsApart } from '../../audit/client.js';
 import { distinctBy, groupBy } from '../../audit/collections.js';
 import { compareText } from '../../audit/event.js';
 import type { Finding, ReportClient, Step } from '../../report/types.js';
@@ -32,10 +32,7 @@ function stepsOf(findings: readonly Finding[]): Step[] {
 }
 
 function participantOf(client: ReportClient, participants: readonly ReportClient[]): string {
-  const twin = participants.some(
-    (other) => other !== client && other.label === client.label && other.pod === client.pod,
-  );
-  const detail = client.pod ? `pod ${client.pod}` : twin && client.userAgent.split(' ', 1).join();
+  const detail = detailsApart(participants)(client) || (client.pod && `pod ${client.pod}`);
   return (detail ? [client.label, detail] : [client.label]).map((name) => label(name, LONGEST_NAME)).join('<br/>');
 }
 

@@ -60,18 +60,16 @@ export function incidentTimeline(
   return timelineOf([...entries, ...logEnd(report, unrepaired)]);
 }
 
-/** One happening of each key stage, the first finding's where it has one, and the first refusal, which others may follow from. */
+/**
+ * Every key happening of the first finding, so that a fight has both its sides. Of the others, the first refusal and
+ * the first of each stage that is still missing.
+ */
 function inBrief(happenings: Happening[], { findings: [lead] }: NumberedIncident): Happening[] {
-  const isLeads = ({ step }: Happening) => Number(step !== undefined && lead.timeline.includes(step));
+  const isLeads = ({ step }: Happening) => step !== undefined && lead.timeline.includes(step);
   const key = happenings.filter(({ stage }) => KEY_STAGES.has(stage));
-  const told = new Set(
-    distinctBy(
-      key.toSorted((a, b) => isLeads(b) - isLeads(a)),
-      ({ stage }) => stage,
-    ),
-  );
-  const first = key.find(({ stage }) => stage === 'refusal');
-  return key.filter((happening) => told.has(happening) || happening === first);
+  const told = new Set(key.filter(isLeads).map(({ stage }) => stage));
+  const firsts = new Set(distinctBy(key, ({ stage }) => stage));
+  return key.filter((one) => isLeads(one) || (firsts.has(one) && (one.stage === 'refusal' || !told.has(one.stage))));
 }
 
 /** Every incident in brief, or with `mainInFull` all but the first. */

@@ -116,7 +116,7 @@ function courseOf(impact: Impact): Happening[] {
   const [noun, requests] = refused > 0 ? [refusalsNoun(impact), refused] : ['write', attempts];
   const storm = contended.kind === 'quota' && refused > 1;
   const fight = refused === 0 && attempts > 2;
-  const ended = `Last of ${count(requests, noun)} is answered, ${durationOf(impact)} after the first`;
+  const ended = `Last of ${count(requests, noun)}${fight ? ` to ${contended.label}` : ''} is answered, ${durationOf(impact)} after the first`;
   return [
     storm && at(start, 'began', `First Conflict on ${contended.label}`),
     storm && rate && at(rate.peak, 'peak', `${count(Math.max(...rate.refused), noun)} in ${describeStepLength(rate)}`),

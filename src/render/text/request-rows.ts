@@ -1,3 +1,4 @@
+import { detailsApart } from '../../audit/client.js';
 import { describeObject } from '../../audit/kinds.js';
 import type { Step } from '../../report/types.js';
 import { count } from '../../text/counts.js';
@@ -21,13 +22,15 @@ interface StepStyle {
   objects?: boolean;
 }
 
-/** Replicas share a label, so their pods are what tells them apart. */
+/** The column is narrow, so a pod stands for its user, as does a program where all are one user's. */
 function clientsOf(steps: readonly Step[]): string[] {
-  const pods = new Map<string, Set<string | undefined>>();
-  for (const { client } of steps) pods.set(client.label, (pods.get(client.label) ?? new Set()).add(client.pod));
-  return steps.map(({ client }) =>
-    client.pod && (pods.get(client.label)?.size ?? 0) > 1 ? `pod ${client.pod}` : client.label,
-  );
+  const clients = steps.map(({ client }) => client);
+  const detailOf = detailsApart(clients);
+  const oneUser = clients.every(({ label }) => label === clients[0]?.label);
+  return clients.map((client) => {
+    const detail = detailOf(client);
+    return !detail ? client.label : oneUser || client.pod ? detail : `${client.label} (${detail})`;
+  });
 }
 
 function column(cells: string[], widest: number): string[] {
