@@ -108,9 +108,10 @@ const GROUPS = {
     const only = new RegExp(process.env.BENCH_CORNERS ?? '');
     for (const [name, size, build, findingsAt] of CORNERS.filter(([name]) => only.test(name))) {
       const [whole, part] = [size, size / 10].map((count) => [build(count)].flat());
-      const [full, tenth] = measure([kubemortem(...whole), kubemortem(...part, '--format', 'json')], 1);
+      const commands = [kubemortem(...whole), kubemortem(...part), kubemortem(...part, '--format', 'json')];
+      const [full, tenth, json] = measure(commands, 1);
       ok(full.status === 0 || full.status === 1 || full.status === 3, full.stderr);
-      strictEqual(JSON.parse(tenth.stdout).findings.length, findingsAt(size / 10));
+      strictEqual(JSON.parse(json.stdout).findings.length, findingsAt(size / 10));
       print(`${size.toLocaleString('en-US')} ${name}`, full, 'a tenth of it', tenth);
     }
   },
