@@ -173,9 +173,7 @@ test.each([
 test("no command prints a Secret's data", async () => {
   const stale = times(3, (n) => request(n * 100, 'update', 'secrets/shop/token', staleVersion, { version: '7' }));
   const { findings } = await reportAbout(stale);
-  expect(findings.map(({ advice }) => advice.now.command)).toEqual([
-    "kubectl -n shop get secret token -o go-template='{{range $key, $_ := .data}}{{println $key}}{{end}}'",
-  ]);
+  expect(findings.map(({ advice }) => advice.now.command)).toEqual(['kubectl -n shop get secret token --show-labels']);
 });
 
 test('advice on a cluster IP does not speak of ports', async () => {

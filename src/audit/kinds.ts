@@ -70,14 +70,13 @@ export function getCommand(object: ObjectRef): string {
 
 const isSecret = ({ group, resource }: ObjectRef) => group === '' && resource === 'secrets';
 
-/** Prints an object's content. Of a Secret it prints only the keys, since the screen may be shared. */
+/** Prints an object's content, but not a Secret's, since the screen may be shared. */
 export function showCommand(object: ObjectRef): string {
-  const keys = "go-template='{{range $key, $_ := .data}}{{println $key}}{{end}}'";
-  return `${getCommand(object)} -o ${isSecret(object) ? keys : 'yaml'}`;
+  return `${getCommand(object)} ${isSecret(object) ? '--show-labels' : '-o yaml'}`;
 }
 
 /** Prints who owns each field of an object, and unless it is a Secret its content too. */
 export function showManagersCommand(object: ObjectRef): string {
-  const output = isSecret(object) ? "jsonpath='{.metadata.managedFields}'" : 'yaml';
+  const output = isSecret(object) ? "jsonpath='{.metadata.name} {.metadata.managedFields}'" : 'yaml';
   return `${getCommand(object)} -o ${output} --show-managed-fields`;
 }

@@ -42,7 +42,7 @@ export const tofu = [
     return [
       finding('create-race', settings, { outcome: 'exists', severity: 'error', refused }),
       followUp(settings, /would fail again/, () => shell.run(loser.apply, ON_EXISTS)),
-      followUp(settings, /read it as data here/, async () => {
+      followUp(settings, /read it as a data source/, async () => {
         const reader = await tofuModule(scene, shell, undefined, asResource({ metadata: settings.metadata }));
         await ending(settings, [reader.apply], isWinners);
       }),
