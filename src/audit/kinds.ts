@@ -1,4 +1,4 @@
-import type { ObjectRef } from './object.js';
+import { isSecret, type ObjectRef } from './object.js';
 
 /** Each kind, then the short names that kubectl takes for it. */
 const KINDS = `ClusterResourceQuota, ClusterRole, ClusterRoleBinding, ConfigMap cm, ControllerRevision, CronJob cj,
@@ -67,8 +67,6 @@ export function getCommand(object: ObjectRef): string {
   const kind = shellWord(kindOf(object).toLowerCase().replace(/^-+/, ''));
   return `kubectl${scope} get ${kind}${name.startsWith('-') ? '/' : ' '}${shellWord(name)}`;
 }
-
-const isSecret = ({ group, resource }: ObjectRef) => group === '' && resource === 'secrets';
 
 /** Prints an object's content, but not a Secret's, since the screen may be shared. */
 export function showCommand(object: ObjectRef): string {

@@ -4,7 +4,7 @@ import { describeObject } from '../../audit/kinds.js';
 import type { Finding, Report } from '../../report/types.js';
 import { digits, listed } from '../../text/counts.js';
 import { type Blocks, fold, note, paragraph, section, table } from '../blocks.js';
-import { list, placeIn, type RenderContext } from '../render-context.js';
+import { list, type RenderContext } from '../render-context.js';
 import { incidentTimeline } from '../sections/failure-timeline.js';
 import { affectedNote, caveatNotes, fieldBlocks } from '../sections/finding-notes.js';
 import { impactBlocks } from '../sections/incident-size.js';
@@ -12,6 +12,7 @@ import { decisiveStep, describeAffected, marksOf, titleOf } from '../wording/fin
 import type { NumberedIncident } from '../wording/numbered-incidents.js';
 import { describeClients } from '../wording/request-phrases.js';
 import { otherActions } from './actions.js';
+import { PLACE_HEAD, placeCells } from './markdown-writer.js';
 
 const tagsOf = (finding: Finding) => [finding.severity, finding.confidence, ...marksOf(finding)].join(', ');
 
@@ -37,17 +38,14 @@ function account(context: RenderContext, { incident: { cause, impact }, findings
 
 function findingsTable(context: RenderContext, findings: Finding[]): Blocks {
   const anyAffected = findings.some((finding) => describeAffected(finding));
-  const rows = findings.map((finding) => {
-    const step = decisiveStep(finding);
-    return [
-      titleOf(finding, context.coverage),
-      [{ code: finding.rule }, `(${tagsOf(finding)})`],
-      describeClients(finding.clients),
-      ...(anyAffected ? [describeAffected(finding)] : []),
-      ...(step ? [{ code: placeIn(context, step.source) }, { code: step.auditID }] : ['', '']),
-    ];
-  });
-  const head = ['Finding', 'Rule', 'Client', ...(anyAffected ? ['Affected'] : []), 'File and line', 'Audit ID'];
+  const rows = findings.map((finding) => [
+    titleOf(finding, context.coverage),
+    [{ code: finding.rule }, `(${tagsOf(finding)})`],
+    describeClients(finding.clients),
+    ...(anyAffected ? [describeAffected(finding)] : []),
+    ...placeCells(context, decisiveStep(finding)),
+  ]);
+  const head = ['Finding', 'Rule', 'Client', ...(anyAffected ? ['Affected'] : []), ...PLACE_HEAD];
   return findings.length > 1 && table({ title: 'Findings', head, rows, most: 200, noun: 'finding' });
 }
 

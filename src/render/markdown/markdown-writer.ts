@@ -1,4 +1,5 @@
 import { sameObject } from '../../audit/object.js';
+import type { Step } from '../../report/types.js';
 import { count, digits } from '../../text/counts.js';
 import {
   type Block,
@@ -20,6 +21,13 @@ import { sequenceDiagram } from './mermaid.js';
 /** `prose` never starts this way, so only a bullet does. */
 const LIST_ITEM = /^- /;
 
+export const PLACE_HEAD = ['File and line', 'Audit ID'];
+
+/** The cells under `PLACE_HEAD`, by which a request is found in the log. */
+export function placeCells(context: RenderContext, step: Step | undefined): Inline[] {
+  return step ? [{ code: placeIn(context, step.source) }, { code: step.auditID }] : ['', ''];
+}
+
 function requestsTable(context: RenderContext, { steps, about }: StepsBlock): Blocks {
   const nameOf = describeAmong(steps.map(({ client }) => client));
   const rows = steps.map((step) => {
@@ -30,11 +38,10 @@ function requestsTable(context: RenderContext, { steps, about }: StepsBlock): Bl
       about && sameObject(step.object, about) ? verbOf(step) : requestOf(step),
       responseOf(step),
       step.role === 'wrong-step' || step.role === 'next-step' ? { strong: note } : note,
-      { code: placeIn(context, step.source) },
-      { code: step.auditID },
+      ...placeCells(context, step),
     ];
   });
-  const head = ['Time', 'Client', 'Request', 'Answer', 'What it shows', 'File and line', 'Audit ID'];
+  const head = ['Time', 'Client', 'Request', 'Answer', 'What it shows', ...PLACE_HEAD];
   return table({ title: 'Requests', head, rows, most: 30, noun: 'request' });
 }
 
@@ -43,19 +50,18 @@ function momentsTable(context: RenderContext, moments: Moment[]): Blocks {
   const proved = moments.some(({ proof }) => proof);
   const rows = moments.map((moment) => {
     const { time, stage, incident, proof } = moment;
-    const place = proof ? [{ code: placeIn(context, proof.source) }, { code: proof.auditID }] : ['', ''];
     return [
       context.clock.dayAndTime(time),
       ...(several ? [incident?.name ?? ''] : []),
       [{ strong: `${STAGES[stage]}:` }, [describeMoment(moment), ...(proof ? describeChanges(proof) : [])].join('; ')],
-      ...(proved ? place : []),
+      ...(proved ? placeCells(context, proof) : []),
     ];
   });
   const head = [
     `Time (${context.clock.zone})`,
     ...(several ? ['Incident'] : []),
     'What happened',
-    ...(proved ? ['File and line', 'Audit ID'] : []),
+    ...(proved ? PLACE_HEAD : []),
   ];
   return table({ title: 'Timeline', head, rows, most: 200, noun: 'line' });
 }

@@ -1,23 +1,19 @@
 import type { Moment } from '../blocks.js';
 import { describeChanges } from '../wording/request-phrases.js';
-import { shorten } from '../wording/safe-line.js';
 import { describeAnswer, describeMoment, STAGES } from '../wording/stages.js';
-import { paintOf, writePlace } from './request-rows.js';
+import { column, paintOf, writePlace } from './request-rows.js';
 import type { Terminal } from './terminal.js';
 
 /** With less room than this, a moment's words go under its time. */
 const NARROWEST_TEXT = 36;
-const LONGEST_NAME = 12;
+const WIDEST_COLUMN = 12;
 
 /** A failure timeline: the time, the incident where there are several, the stage, and what happened. */
 export function writeMoments(out: Terminal, moments: readonly Moment[]): void {
   const { colors, context } = out;
-  const padded = (cells: string[]) => {
-    const width = cells.reduce((most, { length }) => Math.max(most, length), 0);
-    return cells.map((cell) => (width > 0 ? cell.padEnd(width + 2) : ''));
-  };
-  const names = padded(moments.map(({ incident }) => shorten(incident?.name ?? '', LONGEST_NAME)));
-  const stages = padded(moments.map(({ stage }) => STAGES[stage]));
+  const spaced = (cells: string[]) => column(cells, WIDEST_COLUMN).map((cell) => cell && `${cell}  `);
+  const names = spaced(moments.map(({ incident }) => incident?.name ?? ''));
+  const stages = spaced(moments.map(({ stage }) => STAGES[stage]));
   let day = '';
   for (const [at, moment] of moments.entries()) {
     const { time, stage, text, proof } = moment;

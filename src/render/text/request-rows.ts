@@ -33,7 +33,7 @@ function clientsOf(steps: readonly Step[]): string[] {
   });
 }
 
-function column(cells: string[], widest: number): string[] {
+export function column(cells: string[], widest: number): string[] {
   const shortened = cells.map((cell) => shorten(cell, widest));
   const width = shortened.reduce((most, cell) => Math.max(most, cell.length), 0);
   return shortened.map((cell) => cell.padEnd(width));

@@ -3,7 +3,7 @@ import { describeAmong, responseOf, verbOf } from '../../../wording/request-phra
 import { button, element } from '../element.js';
 import type { Lane, Request } from './lanes.js';
 import { captionOf, type Layout } from './layout.js';
-import { ROLES, roleSign } from './legend.js';
+import { roleName, roleSign } from './legend.js';
 import { place } from './placement.js';
 
 export type OnSelect = (index: number) => void;
@@ -21,7 +21,7 @@ function requestButton(request: Request, until: number, layout: Layout, onSelect
   const content = [element('span', 'headline', headline), bar, note && element('span', 'note', note)];
   const node = button(`request ${step.role}`, content, () => onSelect(index));
   const description = `${describeAmong(clientsOf(layout))(step.client)} ${verbOf(step)} ${responseOf(step)}`;
-  node.title = `${index + 1}. ${description}, ${ROLES[step.role].name}: ${step.note}`;
+  node.title = `${index + 1}. ${description}, ${roleName(step.role)}: ${step.note}`;
   node.setAttribute('aria-label', node.title);
   return place(node, scale, start, until);
 }
